@@ -1,0 +1,5 @@
+"""Graphs in memory."""
+
+from .graph import Graph
+
+__all__ = ["Graph"]
