@@ -1,5 +1,6 @@
 """Graphs in memory."""
 
-from .graph import Graph
+from .convert import as_graph
+from .graph import Graph, Source
 
-__all__ = ["Graph"]
+__all__ = ["Graph", "Source", "as_graph"]

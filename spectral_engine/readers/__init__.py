@@ -1,0 +1,5 @@
+"""Graphs from files."""
+
+from .read import read_graph
+
+__all__ = ["read_graph"]
