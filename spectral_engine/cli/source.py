@@ -1,0 +1,22 @@
+"""What a command's first argument names: a graph, or one of our outputs."""
+
+from typing import Any
+
+from ..encoding import Embedding
+from ..errors import InputError
+from ..graph import Graph
+from ..readers import read_graph
+from ..store import is_output, load
+from .options import READING
+
+
+def open_source(name: str, parameters: dict[str, Any]) -> Graph | Embedding:
+    """`parameters` are the command's; those that concern reading are used."""
+    reading = {option: parameters[option] for option in READING if parameters[option] is not None}
+    if not is_output(name):
+        return read_graph(name, **reading)
+    if reading:
+        raise InputError(
+            f"--{next(iter(reading))} is for reading a graph, and {name} is an embedding; leave it out"
+        )
+    return load(name)

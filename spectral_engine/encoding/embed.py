@@ -1,0 +1,112 @@
+"""The entry point: a graph, or eigenpairs already solved, to an Embedding."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from os import PathLike
+from typing import Any
+
+from numpy.typing import DTypeLike
+
+from ..errors import InputError
+from ..graph import as_graph
+from ..options import ComponentMode, Device, FilterKind, LaplacianKind, Method, PreconditionerKind
+from ..spectrum import Eigenpairs, Progress, eigenpairs
+from ..version import __version__
+from .diffusion import diffusion_coordinates
+from .embedding import Embedding
+from .provenance import graph_record, solve_record
+from .reuse import reuse
+from .settings import EncodingKind, EncodingSettings, Standardization
+
+_ENCODERS = {"diffusion": diffusion_coordinates}
+
+
+def embed(
+    source: Any,
+    k: int | None = None,
+    *,
+    band: tuple[int, int] | None = None,
+    encoding: EncodingKind | None = None,
+    t: float | None = None,
+    standardize: Standardization | None = None,
+    dtype: DTypeLike | None = None,
+    laplacian: LaplacianKind | None = None,
+    components: ComponentMode | None = None,
+    include_zero: bool | None = None,
+    tol: float | None = None,
+    seed: int | None = None,
+    method: Method = "auto",
+    filter: FilterKind = "auto",
+    preconditioner: PreconditionerKind = "auto",
+    device: Device = "auto",
+    progress: Callable[[Progress], None] | None = None,
+) -> Embedding:
+    """Coordinates e^(−tλ) φ for every node, standardised, from a band of Laplacian eigenpairs.
+
+    `source` is a graph (whatever `as_graph` takes, or a file's path), or else an Eigenpairs, an
+    Embedding or a .zarr store's path, whose eigenpairs are then used with no new solve.
+
+    An option left at None takes the stored value if there is one. Otherwise `encoding` is "diffusion",
+    `t` 0, `standardize` "none", `dtype` float32 and `laplacian` "rw", and the rest are as in
+    `eigenpairs`. The result keeps the float64 eigenvectors beside the coordinates: 12 n k bytes in all.
+
+    >>> embed([(0, 1), (1, 2)], k=2, t=1).eigenvalues.round(6)
+    array([1., 2.])
+    """
+    if isinstance(source, str | PathLike):
+        source = _load_if_output(source)
+    provenance = source.provenance if isinstance(source, Embedding) else {}
+    chosen = _given(encoding=encoding, t=t, standardize=standardize, dtype=dtype)
+    settings = EncodingSettings(**provenance.get("encoding", {}) | chosen)
+    options = _given(
+        k=k,
+        band=band,
+        laplacian=laplacian,
+        components=components,
+        include_zero=include_zero,
+        tol=tol,
+        seed=seed,
+        method=method,
+        filter=filter,
+        preconditioner=preconditioner,
+        device=device,
+    )
+    if isinstance(source, Embedding | Eigenpairs):
+        pairs = reuse(_eigenpairs_of(source), options)
+    else:
+        graph = as_graph(source)
+        pairs = eigenpairs(graph, **{"laplacian": "rw"} | options, progress=progress)
+        provenance = {"graph": graph_record(graph)}
+    del source  # frees a loaded store's old coordinates before the new ones are made
+
+    made = {"version": __version__, "solve": solve_record(pairs), "encoding": asdict(settings)}
+    return Embedding(
+        coordinates=_ENCODERS[settings.encoding](pairs, settings),
+        node_ids=pairs.node_ids,
+        eigenvalues=pairs.values,
+        mask=pairs.mask,
+        component=pairs.component,
+        row_mask=pairs.row_mask,
+        eigenpairs=pairs,
+        provenance=provenance | made,
+    )
+
+
+def _given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _load_if_output(path: str | PathLike[str]) -> Any:
+    from ..store import is_output, load
+
+    return load(path) if is_output(path) else path
+
+
+def _eigenpairs_of(source: Embedding | Eigenpairs) -> Eigenpairs:
+    pairs = source.eigenpairs if isinstance(source, Embedding) else source
+    if pairs is None:
+        raise InputError(
+            "this embedding has coordinates but no eigenpairs, which only a .zarr store keeps; "
+            "embed the graph again"
+        )
+    return pairs

@@ -1,0 +1,48 @@
+"""The JSON record of how an embedding was made, in the parts "graph", "solve" and "encoding"."""
+
+import os
+from dataclasses import asdict
+from typing import Any
+
+from ..graph import Graph
+from ..spectrum.result import Eigenpairs, Work
+from .reuse import worst_relative_residual
+
+
+def graph_record(graph: Graph) -> dict[str, Any]:
+    source = graph.source
+    return {
+        "n_nodes": graph.n_nodes,
+        "n_edges": graph.n_edges,
+        "weighted": graph.weights is not None,
+        "fingerprint": graph.fingerprint(),
+        "source": source and asdict(source),
+        "path": os.path.abspath(source.name) if source and os.path.isfile(source.name) else None,
+    }
+
+
+def solve_record(pairs: Eigenpairs) -> dict[str, Any]:
+    """What `pairs` holds besides arrays, and the evidence drawn from those."""
+    return {
+        "band": [int(edge) for edge in pairs.band],
+        "laplacian": pairs.laplacian,
+        "components": pairs.components,
+        "include_zero": bool(pairs.include_zero),
+        "tol": float(pairs.tol),
+        "seed": int(pairs.seed),
+        "n_zero": int(pairs.n_zero),
+        "n_dropped": int(pairs.n_dropped),
+        "work": asdict(pairs.work) | {"applications": int(pairs.work.applications)},
+        "worst_residual": worst_relative_residual(pairs),
+        "cut": list(pairs.cut),
+    }
+
+
+def solve_fields(provenance: dict[str, Any]) -> dict[str, Any]:
+    """The inverse of `solve_record`: the fields of Eigenpairs that are not arrays."""
+    record = provenance["solve"]
+    plain = ("laplacian", "components", "include_zero", "tol", "seed", "n_zero", "n_dropped")
+    return {name: record[name] for name in plain} | {
+        "band": tuple(record["band"]),
+        "work": Work(**record["work"]),
+    }
