@@ -1,6 +1,7 @@
 """From a graph to a verified band of eigenpairs."""
 
+from ..progress import Progress
 from .eigenpairs import eigenpairs
-from .result import Eigenpairs, Progress, Work
+from .result import Eigenpairs, Work
 
 __all__ = ["Eigenpairs", "Progress", "Work", "eigenpairs"]

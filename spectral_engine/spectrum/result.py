@@ -1,4 +1,4 @@
-"""What a solve returns, and what it reports on the way."""
+"""What a solve returns."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,16 +6,6 @@ from typing import Any
 import numpy as np
 
 from ..options import ComponentMode, LaplacianKind
-
-
-@dataclass(frozen=True)
-class Progress:
-    """One moment of a solve, as passed to the `progress` callback."""
-
-    stage: str
-    converged: int = 0
-    wanted: int = 0
-    error: float | None = None  # the worst residual over its tolerance; at most 1 when done
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,158 @@
+"""The values of the factor: mass · (L + shift) = (I − N) diag(pivots, core) (I − N)ᵀ."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+from numpy.typing import DTypeLike
+from scipy import sparse
+
+from ..laplacian import Laplacian
+from .aggregates import Aggregates, aggregate
+from .pattern import Pattern
+
+_ROUNDING = float(np.finfo(float).eps)
+_SLICE = 1_000_000_000  # multiply-adds between returns to Python, which is where Ctrl-C is heard
+
+
+@dataclass(frozen=True, eq=False)
+class Factor:
+    pattern: Pattern
+    mass: np.ndarray  # by position
+    reciprocal_pivots: np.ndarray
+    by_column: np.ndarray  # N's entries, in the order of `pattern.columns`
+    by_row: np.ndarray
+    core: Laplacian | None  # the Schur complement, with unit mass
+    aggregates: Aggregates | None
+
+    @classmethod
+    def of(cls, laplacian: Laplacian, pattern: Pattern, shift: float, dtype: DTypeLike) -> "Factor":
+        """Factorise in float64, and keep the result in `dtype`.
+
+        A singular matrix is grounded at one node: solutions are then right up to a constant.
+        """
+        n, eliminated, entries = laplacian.size, pattern.eliminated, len(pattern.place)
+        coupling, diagonal = laplacian.stiffness_entries(shift)
+        if laplacian.singular and not shift:
+            last = pattern.order[min(eliminated, n - 1) :]
+            diagonal[last[np.argmax(diagonal[last])]] *= 2
+        rank = np.empty(n, np.int32)
+        rank[pattern.order] = np.arange(n, dtype=np.int32)
+        pivots, by_column, by_row = diagonal[pattern.order], np.empty(entries), np.empty(entries, np.float64)
+        matrix = laplacian.indptr, laplacian.indices, coupling, pattern.order, rank
+        factor = *pattern.rows, pattern.place, *pattern.columns, pivots, by_column, by_row
+        scratch = np.zeros(n), np.empty(n), np.full(n, -1, np.int32)
+        core_starts = np.zeros(n - eliminated + 1, np.int64)
+        core_indices, core_values = np.empty(4 * n, np.int32), np.empty(4 * n)
+        done = 0
+        while done < n:
+            if core_starts[max(done - eliminated, 0)] + 2 * n > len(core_indices):
+                core_indices, core_values = np.tile(core_indices, 2), np.tile(core_values, 2)
+            done = _factorise(*matrix, *factor, *scratch, core_starts, core_indices, core_values, done)
+        reciprocal_pivots, core, aggregates = 1 / pivots, None, None
+        if eliminated < n:
+            half = core_values[: core_starts[-1]], core_indices[: core_starts[-1]], core_starts
+            core, aggregates = _core(
+                sparse.csr_array(half, (n - eliminated,) * 2), pivots[eliminated:], dtype
+            )
+        kept = laplacian.mass[pattern.order], reciprocal_pivots, by_column, by_row
+        mass, reciprocal_pivots, by_column, by_row = (array.astype(dtype, copy=False) for array in kept)
+        return cls(pattern, mass, reciprocal_pivots, by_column, by_row, core, aggregates)
+
+
+def _core(half: sparse.csr_array, diagonal: np.ndarray, dtype: DTypeLike) -> tuple[Laplacian, Aggregates]:
+    links, ones = (half + half.T).tocsr(), np.ones(len(diagonal))
+    indptr, indices = links.indptr.astype(np.int64), links.indices.astype(np.int32)
+    core = Laplacian(
+        indptr, indices, links.data.astype(dtype), ones, diagonal - links @ ones, ones, singular=False
+    )
+    parent, weight = aggregate(links, diagonal)
+    return core, Aggregates(parent, weight.astype(dtype))
+
+
+@njit(cache=True, nogil=True, fastmath={"contract"})
+def _factorise(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    coupling: np.ndarray,
+    order: np.ndarray,
+    rank: np.ndarray,
+    row_starts: np.ndarray,
+    row_indices: np.ndarray,
+    place: np.ndarray,
+    column_starts: np.ndarray,
+    column_indices: np.ndarray,
+    pivots: np.ndarray,
+    by_column: np.ndarray,
+    by_row: np.ndarray,
+    sums: np.ndarray,
+    dense: np.ndarray,
+    seen: np.ndarray,
+    core_starts: np.ndarray,
+    core_indices: np.ndarray,
+    core_values: np.ndarray,
+    j: int,
+) -> int:
+    """Left-looking elimination from column j, for one slice of work; returns the next column.
+
+    The same sums give the lower half of the core, whose pattern is found on the way.
+    """
+    n, eliminated = len(order), len(column_starts) - 1
+    work = 0
+    while j < n and work < _SLICE:
+        in_core = j >= eliminated
+        top = core_starts[max(j - eliminated, 0)]
+        if top + n > len(core_indices):
+            break
+        for edge in range(indptr[order[j]], indptr[order[j] + 1]):
+            r = rank[indices[edge]]
+            if r > j:
+                sums[r] = coupling[edge]
+                if in_core:
+                    seen[r], core_indices[top] = j, r
+                    top += 1
+
+        entry, stop, pivot = row_starts[j], row_starts[j + 1], pivots[j]
+        while entry < stop:
+            # A run of columns, each the parent of the last, with equal patterns below j, is summed densely.
+            i = row_indices[entry]
+            below = np.uint64(column_starts[i] + place[entry] + 1)
+            count = np.uint64(column_starts[i + 1]) - below
+            for t in range(count):
+                dense[t] = 0.0
+            while True:
+                at = np.uint64(column_starts[i] + place[entry])
+                by_row[entry] = by_column[at]
+                factor = by_column[at] * pivots[i]
+                pivot -= factor * by_column[at]
+                tail = by_column[at + np.uint64(1) :]
+                for t in range(count):
+                    dense[t] += factor * tail[t]
+                work += np.int64(count) + 8
+                entry += 1
+                if entry == stop or row_indices[entry] != column_indices[column_starts[i]]:
+                    break
+                i = row_indices[entry]
+                if column_starts[i + 1] - column_starts[i] - place[entry] - 1 != np.int64(count):
+                    break
+            for t in range(count):
+                sums[np.uint32(column_indices[below + t])] += dense[t]
+            if in_core:
+                for t in range(count):
+                    r = column_indices[below + t]
+                    core_indices[top] = r
+                    top += seen[r] != j
+                    seen[r] = j
+
+        pivots[j] = pivot = max(pivot, _ROUNDING * pivots[j])
+        if in_core:
+            for entry in range(core_starts[j - eliminated], top):
+                r = core_indices[entry]
+                core_indices[entry], core_values[entry], sums[r] = r - eliminated, sums[r], 0.0
+            core_starts[j - eliminated + 1] = top
+        else:
+            for entry in range(column_starts[j], column_starts[j + 1]):
+                r = column_indices[entry]
+                by_column[entry], sums[r] = sums[r] / pivot, 0.0
+        j += 1
+    return j

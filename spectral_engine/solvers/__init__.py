@@ -1,0 +1,1 @@
+"""Eigensolvers, written once against the block-space interface."""

@@ -1,0 +1,237 @@
+"""Run the solvers on one connected graph: when to stop, when to change course, what to report."""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..memory import require_memory
+from ..options import FilterKind, Method, PreconditionerKind
+from ..progress import Progress, Reporter
+from ..spaces import Block, Panel, Space
+from .contract import FLOOR, residual_target
+from .filters import Filter
+from .lanczos import Lanczos
+from .lobpcg import lobpcg
+from .multigrid import multigrid
+from .planner import Planner
+from .polish import polish
+from .rayleigh_ritz import RitzPairs
+
+_LOOSEST = 1e-3  # a looser tolerance could not tell neighbouring eigenvalues apart, and might skip one
+_NEXT_SLACK = 10  # the eigenvalue past the band needs no accurate vector
+_MAX_ATTEMPTS = 12
+_ACTIVE_PANELS = 4  # bounds LOBPCG's memory
+
+
+@dataclass(frozen=True)
+class Settings:
+    tol: float
+    seed: int
+    method: Method
+    filter: FilterKind
+    preconditioner: PreconditionerKind
+
+
+class _Stall:
+    """Tells when `patience` looks at the errors have together removed under 5% of the missing digits."""
+
+    def __init__(self, patience: int) -> None:
+        self._best: deque[float] = deque(maxlen=patience + 1)
+
+    def __call__(self, errors: np.ndarray) -> bool:
+        missing = float(np.log(np.clip(errors, 0.5, 1e20) / 0.5).sum())
+        self._best.append(min([missing, *self._best]))
+        return len(self._best) == self._best.maxlen and self._best[-1] >= 0.95 * self._best[0]
+
+
+def panels_for(count: int, width: int) -> int:
+    return -(-count // width)
+
+
+def least_size(count: int, width: int) -> int:
+    """The smallest graph with room for the solvers' bases."""
+    return (3 * panels_for(count + 1, width) + 6) * width
+
+
+class Driver:
+    """Finds the lowest `count` eigenpairs past the null vector, and the eigenvalue after them.
+
+    Lanczos runs on a filter, in float32 where it can, and a float64 polish follows. Should that miss,
+    Lanczos runs once more on the most robust filter, and then LOBPCG takes over from the best vectors.
+    """
+
+    def __init__(
+        self, space: Space, count: int, settings: Settings, rng: np.random.Generator, report: Reporter
+    ) -> None:
+        self._space, self._count, self._settings, self._rng, self._report = (
+            space,
+            count,
+            settings,
+            rng,
+            report,
+        )
+        self._tol = float(np.clip(settings.tol, 1e-15, _LOOSEST))
+        self._values = np.full(count + 1, np.inf)  # the latest estimates
+        self._block = 1 + count // (16 * space.width)
+        self.complete = False  # the latest run converged, with no sign of a missing eigenvalue
+        self.method = ""
+        self.applications = 0
+
+    @property
+    def next_value(self) -> float:
+        return float(self._values[-1])
+
+    def run(self) -> RitzPairs:
+        """The best pairs found, whether or not they meet the tolerance. They may be more than `count`."""
+        settings = self._settings
+        self._report(Progress("choosing a method"))
+        if settings.method == "lobpcg" and settings.preconditioner == "amg":
+            return self._lobpcg([], multigrid(self._space), "amg")
+        kind = settings.preconditioner if settings.method == "lobpcg" else settings.filter
+        planner = Planner(self._space, self._count + 1, self._tol, kind, self._rng)
+        filter = planner.first()
+        first_try = self._lobpcg_on if settings.method == "lobpcg" else self._lanczos
+        pairs, filter = first_try(planner, filter)
+        if self._met(pairs):
+            return pairs
+        filter = planner.fallback(filter, self._values)
+        if settings.method != "lobpcg":
+            del pairs
+            pairs, filter = self._lanczos(planner, filter)
+            if self._met(pairs):
+                return pairs
+        return self._lobpcg(pairs.vectors, filter.precondition, filter.name)
+
+    def _met(self, pairs: RitzPairs) -> bool:
+        return self.complete and bool(self._errors(pairs).max() <= 1)
+
+    def _errors(self, pairs: RitzPairs) -> np.ndarray:
+        return pairs.residuals[: self._count] / residual_target(self._tol, pairs.values[self._count - 1])
+
+    def _show(self, errors: np.ndarray) -> None:
+        errors = errors[: self._count]
+        worst = float(errors.max()) if np.isfinite(errors).all() else None
+        self._report(Progress(self.method, int((errors <= 1).sum()), self._count, worst))
+
+    def _counted(self, function: Callable[[Panel], Panel]) -> Callable[[Panel], Panel]:
+        def counted(panel: Panel) -> Panel:
+            self.applications += self._space.width
+            return function(panel)
+
+        return counted
+
+    def _lanczos(self, planner: Planner, filter: Filter) -> tuple[RitzPairs, Filter]:
+        """Iterate, starting over with a better filter or a wider block as needed, then polish."""
+        for attempts_left in reversed(range(_MAX_ATTEMPTS)):
+            outcome = self._iterate(planner, filter, may_start_over=attempts_left > 0)
+            if not isinstance(outcome, Filter):
+                break
+            filter = outcome
+        assert not isinstance(outcome, Filter)
+        return self._polish(outcome, filter), filter
+
+    def _iterate(self, planner: Planner, filter: Filter, may_start_over: bool) -> Block | Filter:
+        """One run of Lanczos: the Ritz vectors, or the filter to start over with."""
+        space, count = self._space, self._count
+        self.method = f"lanczos, {filter.name} filter"
+        solver, stalled, last_cycle = self._fit_lanczos(filter), _Stall(patience=6), 0
+        for state in solver.iterate(space, self._counted(filter.apply), count + 1, filter.dtype, self._rng):
+            self._values = values = filter.eigenvalues(state.values[: count + 1])
+            with np.errstate(invalid="ignore"):
+                residuals = state.residuals[: count + 1] * filter.sensitivity(values)
+                allowed = self._tol * np.append(np.full(count, values[-2]), _NEXT_SLACK * values[-1])
+                errors = np.where(
+                    np.isfinite(values), 2 * residuals / np.maximum(allowed, FLOOR / 1e3), np.inf
+                )
+            self._show(errors)
+            crowded = self._block * space.width < count + 3 and _fills_block(
+                values, residuals + allowed[0] / 10, errors, self._block * space.width
+            )
+            self.complete = errors.max() <= 1 and not crowded
+            if may_start_over and (better := planner.refit(filter, values, state.cycle)):
+                return better
+            if may_start_over and crowded:
+                self._block = min(3 * self._block, panels_for(count + 3, space.width))
+                return filter
+            if errors.max() <= 1 or (state.cycle > last_cycle and stalled(errors)):
+                break
+            last_cycle = state.cycle
+        return state.take_vectors(space, panels_for(count, space.width))
+
+    def _fit_lanczos(self, filter: Filter) -> Lanczos:
+        """Sizes that usually need no restart, or smaller ones where the graph or the memory is small."""
+        space, block = self._space, self._block
+        wanted = panels_for(self._count + 1, space.width)
+        panel_bytes = space.laplacian.size * space.width * filter.dtype.itemsize
+        least, scratch = wanted + 2 * block, 2 * block + 4
+        capacity = min(wanted + max(wanted + 6, 5 * block), space.laplacian.size // space.width - block - 1)
+        if (capacity + scratch) * panel_bytes > 2**26:
+            free = space.free_bytes()
+            polishing = (wanted + 4) * space.laplacian.size * space.width * 8
+            needed = max((least + scratch) * panel_bytes, polishing)
+            require_memory(needed, f"finding {self._count:,} eigenpairs", "ask for a lower band", free)
+            capacity = min(capacity, int(0.9 * free) // panel_bytes - scratch)
+        capacity = max(capacity, wanted + block)
+        return Lanczos(block, wanted + (capacity - wanted - block) // 3, capacity)
+
+    def _polish(self, vectors: Block, filter: Filter) -> RitzPairs:
+        self._report(Progress("polishing in float64", self._count, self._count))
+        targets = np.full(len(vectors) * self._space.width, np.inf)
+        targets[: self._count] = residual_target(self._tol, self._values[self._count - 1])
+        worst = np.inf
+        while True:
+            pairs = polish(self._space, vectors, filter.smooth, targets)
+            vectors, previous, worst = pairs.vectors, worst, self._errors(pairs).max()
+            if worst <= 1 or not worst < previous / 3 or not self.complete:
+                break
+        self._show(self._errors(pairs))
+        if len(pairs.values) > self._count:
+            self._values[-1] = pairs.values[self._count]
+        return pairs
+
+    def _lobpcg_on(self, _: Planner, filter: Filter) -> tuple[RitzPairs, Filter]:
+        return self._lobpcg([], filter.precondition, filter.name), filter
+
+    def _lobpcg(self, start: Block, precondition: Callable[[Panel], Panel], name: str) -> RitzPairs:
+        """Its block is wider than the band, so no repeated eigenvalue is missed."""
+        space, count, width = self._space, self._count, self._space.width
+        self.method = f"lobpcg, {name} preconditioner"
+        panels = max(panels_for(count + 4 + count // 10, width), len(start))
+        needed = (
+            (panels - len(start) + 2 * min(panels, _ACTIVE_PANELS) + 4) * space.laplacian.size * width * 8
+        )
+        require_memory(needed, f"finding {count:,} eigenpairs", "ask for a lower band", space.free_bytes())
+        start += [space.random(self._rng, np.float64) for _ in range(panels - len(start))]
+
+        def errors_of(pairs: RitzPairs) -> np.ndarray:
+            slack = residual_target(_NEXT_SLACK * self._tol, pairs.values[count])
+            return np.append(self._errors(pairs), pairs.residuals[count] / slack)
+
+        def unfinished(pairs: RitzPairs) -> list[int]:
+            first = int(np.argmax(errors_of(pairs) > 1)) // width
+            return list(range(first, min(first + _ACTIVE_PANELS, panels)))
+
+        stalled = _Stall(patience=30 + 10 * panels)
+        for pairs in lobpcg(space, start, self._counted(precondition), unfinished, self._rng):
+            errors = errors_of(pairs)
+            self._show(errors)
+            self._values, self.complete = pairs.values[: count + 1], errors.max() <= 1
+            if self.complete or stalled(errors):
+                break
+        return pairs
+
+
+def _fills_block(values: np.ndarray, residuals: np.ndarray, errors: np.ndarray, width: int) -> bool:
+    """Whether a converged cluster inside the band is about as large as the block.
+
+    A block finds no more copies of an eigenvalue than it has columns, so others may then be missing.
+    """
+    run = width - 2
+    converged = int(np.argmax(np.append(errors, np.inf) > 1))
+    if converged < run:
+        return False
+    blur = 4 * np.lib.stride_tricks.sliding_window_view(residuals[:converged], run).max(axis=1)
+    lowest, highest = values[: converged - run + 1], values[run - 1 : converged]
+    return bool(np.any((highest - lowest <= blur) & (values[-1] - lowest > blur / 4)))

@@ -1,0 +1,84 @@
+"""Thick-restart block Lanczos with full reorthogonalisation, for the largest eigenvalues of a filter."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import DTypeLike
+from scipy import linalg
+
+from ..spaces import Block, Panel, Space
+from .orthogonal import orthonormalize
+
+
+@dataclass(frozen=True, eq=False)
+class LanczosState:
+    """F · basis · rotation = basis · rotation · diag(values) + frontier · leakage, with values descending.
+
+    The panels are the solver's own, and change at its next step.
+    """
+
+    values: np.ndarray
+    rotation: np.ndarray
+    leakage: np.ndarray
+    basis: Block
+    frontier: Block
+    cycle: int  # restarts so far
+
+    @property
+    def residuals(self) -> np.ndarray:
+        return np.linalg.norm(self.leakage, axis=0)
+
+    def take_vectors(self, space: Space, panels: int) -> Block:
+        """The leading Ritz vectors, filtered once more at no cost. This ends the iteration."""
+        count = panels * space.width
+        scale = np.maximum(np.abs(self.values[:count]), 3 * self.residuals[:count]) + np.finfo(float).tiny
+        coefficients = np.vstack([self.rotation[:, :count], self.leakage[:, :count] / scale])
+        return space.combine(self.basis + self.frontier, coefficients, self.basis)
+
+
+@dataclass(frozen=True)
+class Lanczos:
+    """Sizes are in panels: the block, what a restart keeps, and the most that the basis holds."""
+
+    block: int
+    keep: int
+    capacity: int
+
+    def iterate(
+        self,
+        space: Space,
+        apply: Callable[[Panel], Panel],
+        count: int,
+        dtype: DTypeLike,
+        rng: np.random.Generator,
+    ) -> Iterator[LanczosState]:
+        """States with at least `count` Ritz pairs, for ever, within the complement of L's null vector."""
+        width, null = space.width, space.null_block(dtype)
+        frontier = orthonormalize(space, [space.random(rng, dtype) for _ in range(self.block)], null, rng)[0]
+        basis: Block = []
+        projection = np.zeros((self.capacity * width,) * 2)  # basisᵀ F basis, upper triangle
+        cycle = unexamined = 0
+        while True:
+            basis = basis + frontier
+            known = null + basis
+            likely = [*range(len(null)), *range(max(len(null), len(known) - 2 * self.block), len(known))]
+            frontier, overlap, link = orthonormalize(
+                space, [apply(panel) for panel in frontier], known, rng, likely
+            )
+            size, new = len(basis) * width, self.block * width
+            projection[:size, size - new : size] = overlap[len(null) * width :]
+
+            # A small eigenproblem is not free: solve one only after steps that cost several times as much.
+            full = len(basis) + self.block > self.capacity
+            unexamined += new * (space.laplacian.size * size + 30 * space.laplacian.product_cost)
+            if not full and (size < count + new or unexamined < 40 * size**3):
+                continue
+            values, rotation = linalg.eigh(projection[:size, :size], lower=False, driver="evd")
+            values, rotation, unexamined = values[::-1], rotation[:, ::-1], 0
+            yield LanczosState(values, rotation, link @ rotation[-new:], basis, frontier, cycle)
+            if full:
+                kept = self.keep * width
+                basis = space.combine(basis, rotation[:, :kept], basis)
+                projection[:kept, :kept] = np.diag(values[:kept])
+                cycle += 1

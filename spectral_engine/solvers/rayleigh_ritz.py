@@ -1,0 +1,47 @@
+"""The best approximations to L's lowest eigenpairs within a block, and their true residuals."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import linalg
+
+from ..spaces import Block, Panel, Space
+
+
+@dataclass(frozen=True, eq=False)
+class RitzPairs:
+    """Orthonormal float64 vectors, with ascending Rayleigh quotients and the norms ‖Lx − λx‖."""
+
+    vectors: Block
+    values: np.ndarray
+    residuals: np.ndarray
+
+    @classmethod
+    def of(cls, space: Space, vectors: Block) -> "RitzPairs":
+        values, norms = [], []
+        for panel in vectors:
+            quotients, remainder = residual(space, panel)
+            values.append(quotients)
+            norms.append(np.sqrt(space.dots(remainder, remainder)))
+        # Rounding may swap the quotients of a repeated eigenvalue.
+        return cls(vectors, np.maximum.accumulate(np.concatenate(values).clip(0)), np.concatenate(norms))
+
+
+def residual(space: Space, panel: Panel) -> tuple[np.ndarray, Panel]:
+    """The columns' Rayleigh quotients λ, and Lx − λx."""
+    image = space.apply(panel)
+    quotients = space.dots(panel, image) / space.dots(panel, panel)
+    return quotients, space.blend(-quotients, panel, 1, image)
+
+
+def ritz_rotation(space: Space, basis: Block) -> np.ndarray:
+    """The coefficients of the Ritz vectors in a basis of full rank, lowest first."""
+    size = len(basis) * space.width
+    stiffness, overlap = np.zeros((size, size)), np.zeros((size, size))
+    for done, panel in enumerate(basis, 1):
+        stop = done * space.width
+        products = space.gram(basis[:done], [space.apply(panel), panel])
+        stiffness[:stop, stop - space.width : stop], overlap[:stop, stop - space.width : stop] = np.hsplit(
+            products, 2
+        )
+    return linalg.eigh(stiffness, overlap, lower=False)[1]

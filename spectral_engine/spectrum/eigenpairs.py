@@ -1,0 +1,152 @@
+"""The entry point: a graph in, a verified band of eigenpairs out."""
+
+import time
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from ..errors import ConvergenceError, InputError
+from ..graph import as_graph
+from ..memory import require_memory
+from ..options import (
+    ComponentMode,
+    Device,
+    FilterKind,
+    LaplacianKind,
+    Method,
+    PreconditionerKind,
+    check_choice,
+)
+from ..progress import Reporter, announcing_compilation
+from ..solvers.contract import residual_target
+from ..spaces.devices import space_factory
+from .bands import band_of_each, whole_band
+from .export import orient
+from .layout import lay_out
+from .parts import PartSolver
+from .problem import Problem
+from .request import band_of, float_type, settings_of
+from .result import Eigenpairs, Work
+
+
+def eigenpairs(
+    graph: Any,
+    k: int | None = None,
+    *,
+    band: tuple[int, int] | None = None,
+    laplacian: LaplacianKind = "sym",
+    components: ComponentMode = "all",
+    include_zero: bool = False,
+    tol: float = 1e-4,
+    dtype: DTypeLike = "float64",
+    seed: int = 0,
+    method: Method = "auto",
+    filter: FilterKind = "auto",
+    preconditioner: PreconditionerKind = "auto",
+    device: Device = "auto",
+    progress: Reporter | None = None,
+) -> Eigenpairs:
+    """The lowest `k` (by default 32) eigenpairs of a graph's Laplacian, or those numbered `band`.
+
+    `graph` is anything that `as_graph` takes. Pairs are numbered from 1, ascending, after the zero
+    eigenvalues unless `include_zero`; a band includes both ends. `laplacian` is "sym" for
+    I − D^(−1/2) A D^(−1/2), "rw" for I − D⁻¹A, "combinatorial" for D − A or "unsigned" for D + A.
+
+    Each pair satisfies ‖Lv − λv‖ ≤ tol × (the largest λ returned), recomputed in float64, and no
+    eigenvalue is skipped. A miss raises ConvergenceError, with the best result as its `partial`.
+    Memory is about 12 bytes × nodes × (the band's last number + 100), beside the result.
+
+    >>> eigenpairs([(0, 1), (1, 2)], k=2).values.round(6)
+    array([1., 2.])
+    """
+    started = time.perf_counter()
+    first, last = band_of(k, band)
+    check_choice("laplacian", laplacian, LaplacianKind)
+    check_choice("components", components, ComponentMode)
+    settings, dtype = settings_of(tol, seed, method, filter, preconditioner), float_type(dtype)
+    make_space, report = space_factory(device, settings), progress or (lambda _: None)
+    with announcing_compilation(report):
+        graph = as_graph(graph)
+        if not graph.n_nodes:
+            raise InputError("the graph has no nodes")
+        layout, node_ids = lay_out(graph), graph.node_ids
+        if components == "largest":
+            layout, kept = layout.largest()
+            node_ids = node_ids[kept]
+        problem = Problem(layout, laplacian)
+        n, n_zero = len(node_ids), int(problem.singular.sum())
+        if components != "each":
+            _require_pairs(last, n if include_zero else n - n_zero, n, n_zero, include_zero)
+        result_bytes = 8 * (last - first + 1) * (n + 8 * len(layout.sizes) * (components == "each"))
+        require_memory(
+            result_bytes, f"a band of {last - first + 1:,} vectors on {n:,} nodes", "narrow the band"
+        )
+        solver = PartSolver(problem, settings, make_space, report)
+        if components == "each":
+            found = band_of_each(solver, first, last, include_zero)
+        else:
+            found = whole_band(solver, first, last, n_zero if include_zero else 0)
+
+        labels, factors = np.empty(n, np.int32), np.ones(n)
+        labels[layout.order] = np.repeat(np.arange(len(layout.sizes), dtype=np.int32), layout.sizes)
+        if laplacian == "rw":
+            factors[layout.order] = problem.mass**-0.5 * problem.weight_unit**-0.5
+        orient(found.vectors, labels if components == "each" else np.zeros_like(labels), factors)
+
+    mask = np.isfinite(found.values[:, 1:-1])
+    values = np.where(mask, found.values[:, 1:-1], 0)
+    neighbours = np.where(np.isfinite(found.values), found.values, np.nan)
+    row: slice | int = slice(None) if components == "each" else 0
+    applications = sum(part.applications for part in found.parts)
+    pairs = Eigenpairs(
+        values=values[row],
+        vectors=found.vectors.astype(dtype, copy=False),
+        residuals=found.residuals[row],
+        mask=mask[row],
+        node_ids=node_ids,
+        component=labels,
+        row_mask=found.present[labels],
+        n_zero=n_zero,
+        n_dropped=graph.n_nodes - n,
+        previous_value=neighbours[row, 0],
+        next_value=neighbours[row, -1],
+        band=(first, last),
+        laplacian=laplacian,
+        components=components,
+        include_zero=bool(include_zero),
+        tol=settings.tol,
+        seed=settings.seed,
+        work=Work(found.parts[0].method, found.parts[0].device, applications, time.perf_counter() - started),
+    )
+    _enforce(pairs, found.residuals, residual_target(tol, values.max(axis=1, keepdims=True), found.units))
+    if not all(part.complete for part in found.parts):
+        raise ConvergenceError(
+            "the solver could not confirm that no eigenvalue below the band's end is missing; "
+            "try method='lobpcg', or another band",
+            pairs,
+        )
+    return pairs
+
+
+def _require_pairs(last: int, existing: int, n: int, n_zero: int, include_zero: bool) -> None:
+    if last > existing:
+        zeros = "" if include_zero else f", of which {n_zero:,} zero and skipped"
+        remedy = f"ask for at most {existing:,}, or use" if existing else "use"
+        raise InputError(
+            f"eigenpair {last:,} does not exist: the graph has {n:,} eigenvalues{zeros}; "
+            f"{remedy} components='each', which pads with zeros"
+        )
+
+
+def _enforce(pairs: Eigenpairs, residuals: np.ndarray, targets: np.ndarray) -> None:
+    missed = ~(residuals <= targets)
+    if missed.any():
+        allowed = np.broadcast_to(targets, missed.shape)[missed]
+        worst = np.argmax(residuals[missed] - allowed)
+        raise ConvergenceError(
+            f"{missed.sum():,} of {pairs.mask.sum():,} eigenpairs miss tol={pairs.tol:g}: the worst residual is "
+            f"{residuals[missed][worst]:.2e}, where {allowed[worst]:.2e} is allowed; raise tol, or leave the "
+            "method to the engine if you chose one",
+            pairs,
+        )

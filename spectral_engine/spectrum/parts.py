@@ -1,0 +1,130 @@
+"""Solve components one by one, or equally small ones together. Their spectra make up the graph's."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import linalg
+
+from ..laplacian import Laplacian
+from ..memory import require_memory
+from ..progress import Progress, Reporter
+from ..solvers.driver import Driver, Settings, least_size
+from ..spaces import Space
+from ..threads import single_threaded_blas
+from .export import scatter_columns
+from .problem import Problem
+
+_STACK_ENTRIES = 2**22  # of the dense matrices solved in one call
+_DENSE_BASE, _DENSE_PER_PAIR = 300, 5  # a dense solve is the faster one up to this many nodes
+
+SpaceFactory = Callable[[Laplacian], Space]
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """The lowest non-zero eigenpairs of some components, a row each, padded with infinite values.
+
+    `values` has one column more than `residuals`, for the eigenvalue that follows.
+    `write(out, rows, pairs, columns)` puts those vectors, in the symmetric form, into columns of `out`.
+    """
+
+    components: np.ndarray
+    values: np.ndarray
+    residuals: np.ndarray
+    write: Callable[[np.ndarray, np.ndarray, np.ndarray, np.ndarray], None]
+    method: str = "dense"
+    device: str = "cpu"
+    applications: int = 0
+    complete: bool = True  # the solver saw no sign of a missing eigenvalue
+
+
+@dataclass(frozen=True)
+class PartSolver:
+    problem: Problem
+    settings: Settings
+    make_space: SpaceFactory
+    report: Reporter
+
+    def solve_all(self, counts: np.ndarray | int) -> Iterator[Part]:
+        """Up to `counts` pairs of every component, largest component first."""
+        sizes = self.problem.layout.sizes
+        bounds = np.flatnonzero(np.diff(sizes, prepend=0, append=0))
+        for first, stop in zip(bounds[:-1], bounds[1:], strict=True):
+            size = int(sizes[first])
+            stack = max(_STACK_ENTRIES // size**2, 1) if size <= 100 else 1
+            for low in range(first, stop, stack):
+                components = np.arange(low, min(low + stack, stop))
+                yield self.solve(components, int(np.broadcast_to(counts, sizes.shape)[components].max()))
+
+    def solve(self, components: np.ndarray, count: int) -> Part:
+        size, method = int(self.problem.layout.sizes[components[0]]), self.settings.method
+        if method == "auto" and size <= _DENSE_BASE + _DENSE_PER_PAIR * count:
+            method = "dense"
+        if method == "dense" or size < least_size(count, 16):
+            return self._dense(components, size, min(count, size))
+        return self._iterative(int(components[0]), count)
+
+    def _iterative(self, component: int, count: int) -> Part:
+        problem, rows = self.problem, self.problem.rows(component)
+        space = self.make_space(problem.laplacian(component))
+        driver = Driver(space, count, self.settings, np.random.default_rng(self.settings.seed), self.report)
+        with single_threaded_blas():
+            pairs = driver.run()
+        values = np.maximum.accumulate(np.append(pairs.values[:count], driver.next_value))
+        nodes, factors = problem.layout.order[rows], problem.flip[rows] * np.sqrt(problem.mass[rows])
+
+        def write(out: np.ndarray, _: np.ndarray, wanted: np.ndarray, columns: np.ndarray) -> None:
+            panels = wanted // space.width
+            for panel in np.unique(panels):
+                here = panels == panel
+                source = space.to_host(pairs.vectors[panel])
+                scatter_columns(source, wanted[here] % space.width, factors, out, nodes, columns[here])
+
+        unit = problem.unit[component]
+        spectrum = unit * values[None], unit * pairs.residuals[None, :count]
+        work = driver.method, space.device, driver.applications, driver.complete
+        return Part(np.array([component]), *spectrum, write, *work)
+
+    def _dense(self, components: np.ndarray, size: int, count: int) -> Part:
+        problem = self.problem
+        task = f"a dense solve for {count:,} eigenpairs of {size:,} nodes"
+        require_memory(8 * size * (3 * size + 2 * count), task, "ask for fewer than a fifth of the pairs")
+        if size > 1000:
+            self.report(Progress("dense"))
+        rows = problem.layout.starts[components, None] + np.arange(size)
+        matrices, null = self._matrices(rows), problem.null_vectors[rows]
+        # Lifting the known null vector above the spectrum keeps it apart from any tiny eigenvalue.
+        lifted = matrices + 2.25 * null[:, :, None] * null[:, None, :]
+        if size > 4 * (count + 1) and len(components) == 1:
+            subset = linalg.eigh(lifted[0], subset_by_index=(0, count), overwrite_a=True, driver="evx")
+            values, vectors = subset[0][None], subset[1][None]
+        else:
+            values, vectors = np.linalg.eigh(lifted)
+        vectors = vectors[:, :, :count].copy()
+        residuals = np.linalg.norm(matrices @ vectors - vectors * values[:, None, :count], axis=1)
+        values = np.append(values, np.full((len(values), 1), np.inf), axis=1)[:, : count + 1]
+        values = np.where(values > 2.125, np.inf, values.clip(0))
+
+        def write(out: np.ndarray, local: np.ndarray, wanted: np.ndarray, columns: np.ndarray) -> None:
+            entries = vectors[local, :, wanted] * problem.flip[rows[local]]
+            out[problem.layout.order[rows[local]], columns[:, None]] = entries
+
+        unit = problem.unit[components, None]
+        return Part(components, unit * values, unit * residuals, write)
+
+    def _matrices(self, rows: np.ndarray) -> np.ndarray:
+        """The symmetric forms of consecutive components, whose rows are those of `rows`."""
+        problem, size, first = self.problem, rows.shape[1], rows[0, 0]
+        indptr = problem.layout.indptr[first : rows[-1, -1] + 2]
+        edges = slice(indptr[0], indptr[-1])
+        u, v = np.repeat(rows.ravel(), np.diff(indptr)), problem.layout.indices[edges]
+        weights = 1 if problem.weights is None else problem.weights[edges]
+        matrices = np.zeros((rows.size, size))
+        matrices[u - first, (v - first) % size] = (
+            -weights * problem.scale[u] * np.sqrt(problem.mass[u] / problem.mass[v])
+        )
+        matrices = matrices.reshape(len(rows), size, size)
+        along = np.arange(size)
+        matrices[:, along, along] = problem.scale[rows] * problem.degrees[rows] + problem.diagonal[rows]
+        return matrices
