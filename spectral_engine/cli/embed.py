@@ -1,6 +1,5 @@
 """The `embed` command."""
 
-import os
 from typing import Annotated
 
 import typer
@@ -44,15 +43,15 @@ def embed(
 
     From a .zarr store, it gives another t, standardisation or band within the stored one, with no new solve.
     """
-    from ..encoding import Embedding
     from ..encoding import embed as embed_source
+    from ..encoding.provenance import file_named
     from ..encoding.settings import EncodingSettings
     from ..spectrum.request import band_of
     from ..store import Destination
     from .facts import embedding_facts
     from .interrupts import interruptibly
     from .progress import showing_progress
-    from .source import open_source
+    from .source import download, open_source
     from .stopwatch import Stopwatch
     from .summary import embedding_lines, print_lines
 
@@ -64,20 +63,14 @@ def embed(
         **{name: request[name] for name in vars(EncodingSettings()) if request[name] is not None}
     )
 
-    graph_file = source if os.path.isfile(source) else None
-    with (
-        Destination(output, overwrite=overwrite, graph_file=graph_file) as destination,
-        showing_progress(quiet) as show,
-    ):
-        watch = Stopwatch(show)
-
-        def compute() -> Embedding:
+    with Destination(output, overwrite=overwrite, graph_file=file_named(source)) as destination:
+        download(source)
+        with showing_progress(quiet) as show:
+            watch = Stopwatch(show)
             with watch.stage("reading"):
-                subject = open_source(source, context.params)
+                subject = interruptibly(lambda: open_source(source, context.params))
             with watch.stage("embedding"):
-                return embed_source(subject, **request, progress=show)
-
-        embedding = interruptibly(compute)
-        with watch.stage("writing"):
-            destination.write(embedding)
+                embedding = interruptibly(lambda: embed_source(subject, **request, progress=show))
+            with watch.stage("writing"):
+                destination.write(embedding)
     print_lines([*embedding_lines(embedding_facts(embedding)), ("time", str(watch)), ("output", output)])

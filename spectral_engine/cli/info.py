@@ -24,9 +24,10 @@ def info(
     from ..graph import Graph
     from .facts import embedding_facts, graph_facts
     from .interrupts import interruptibly
-    from .source import open_source
+    from .source import download, open_source
     from .summary import embedding_lines, graph_lines, print_lines
 
+    download(source)
     subject = interruptibly(lambda: open_source(source, context.params))
     if isinstance(subject, Graph):
         facts, lines = graph_facts(subject), graph_lines

@@ -3,19 +3,19 @@
 import math
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from rich import progress as bars
 from rich.console import Console
 
-from ..spectrum.result import Progress
+from ..progress import Progress, Reporter
 
 _SECONDS_BETWEEN_LINES = 10
 
 
 @contextmanager
-def showing_progress(quiet: bool) -> Iterator[Callable[[Progress], None]]:
+def showing_progress(quiet: bool) -> Iterator[Reporter]:
     console = Console(stderr=True)
     if quiet:
         yield lambda _: None

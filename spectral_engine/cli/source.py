@@ -10,6 +10,14 @@ from ..store import is_output, load
 from .options import READING
 
 
+def download(name: str) -> None:
+    """Fetch a remote graph ahead of reading: it shows its own bar, and needs the main thread to clean up."""
+    if name.startswith("snap:"):
+        from ..readers.snap import fetch
+
+        fetch(name.removeprefix("snap:"))
+
+
 def open_source(name: str, parameters: dict[str, Any]) -> Graph | Embedding:
     """`parameters` are the command's; those that concern reading are used."""
     reading = {option: parameters[option] for option in READING if parameters[option] is not None}

@@ -1,14 +1,14 @@
 """The time that each stage of a command takes."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ..spectrum.result import Progress
+from ..progress import Progress, Reporter
 
 
 class Stopwatch:
-    def __init__(self, show: Callable[[Progress], None]) -> None:
+    def __init__(self, show: Reporter) -> None:
         self._show = show
         self._seconds: dict[str, float] = {}
 

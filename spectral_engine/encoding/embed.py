@@ -1,6 +1,5 @@
 """The entry point: a graph, or eigenpairs already solved, to an Embedding."""
 
-from collections.abc import Callable
 from dataclasses import asdict
 from os import PathLike
 from typing import Any
@@ -10,7 +9,8 @@ from numpy.typing import DTypeLike
 from ..errors import InputError
 from ..graph import as_graph
 from ..options import ComponentMode, Device, FilterKind, LaplacianKind, Method, PreconditionerKind
-from ..spectrum import Eigenpairs, Progress, eigenpairs
+from ..progress import Reporter
+from ..spectrum import Eigenpairs, eigenpairs
 from ..version import __version__
 from .diffusion import diffusion_coordinates
 from .embedding import Embedding
@@ -39,7 +39,7 @@ def embed(
     filter: FilterKind = "auto",
     preconditioner: PreconditionerKind = "auto",
     device: Device = "auto",
-    progress: Callable[[Progress], None] | None = None,
+    progress: Reporter | None = None,
 ) -> Embedding:
     """Coordinates e^(−tλ) φ for every node, standardised, from a band of Laplacian eigenpairs.
 
@@ -75,7 +75,8 @@ def embed(
         pairs = reuse(_eigenpairs_of(source), options)
     else:
         graph = as_graph(source)
-        pairs = eigenpairs(graph, **{"laplacian": "rw"} | options, progress=progress)
+        options.setdefault("laplacian", "rw")
+        pairs = eigenpairs(graph, **options, progress=progress)
         provenance = {"graph": graph_record(graph)}
     del source  # frees a loaded store's old coordinates before the new ones are made
 

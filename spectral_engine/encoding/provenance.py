@@ -17,8 +17,14 @@ def graph_record(graph: Graph) -> dict[str, Any]:
         "weighted": graph.weights is not None,
         "fingerprint": graph.fingerprint(),
         "source": source and asdict(source),
-        "path": os.path.abspath(source.name) if source and os.path.isfile(source.name) else None,
+        "path": source and file_named(source.name),
     }
+
+
+def file_named(name: str) -> str | None:
+    """The absolute path of a graph's file; None for a name such as "demo:web"."""
+    path = os.path.abspath(os.path.expanduser(name))
+    return path if os.path.isfile(path) else None
 
 
 def solve_record(pairs: Eigenpairs) -> dict[str, Any]:

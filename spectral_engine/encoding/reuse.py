@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
-from ..spectrum.request import band_of
+from ..spectrum.request import band_of, settings_of
 from ..spectrum.result import Eigenpairs
 from .rows import row_blocks
 
@@ -30,15 +30,17 @@ def reuse(pairs: Eigenpairs, options: dict[str, Any]) -> Eigenpairs:
             )
     if "k" in options or "band" in options:
         pairs = sub_band(pairs, band_of(options.get("k"), options.get("band")))
-    if "tol" in options and not options["tol"] >= pairs.tol:
-        reached = worst_relative_residual(pairs)
-        if not options["tol"] >= reached:
-            raise InputError(
-                f"tol={options['tol']:g} is tighter than the {reached:.2g} that the stored eigenpairs reach "
-                "in this band; leave it out, or embed the graph again"
-            )
-        pairs = replace(pairs, tol=options["tol"])
-    return pairs
+    return _held_to(options["tol"], pairs) if "tol" in options else pairs
+
+
+def _held_to(tol: float, pairs: Eigenpairs) -> Eigenpairs:
+    tol = settings_of(tol, pairs.seed, "auto", "auto", "auto").tol
+    if tol < (reached := min(pairs.tol, worst_relative_residual(pairs))):
+        raise InputError(
+            f"tol={tol:g} is tighter than the {reached:.2g} that the stored eigenpairs reach in this band; "
+            "leave it out, or embed the graph again"
+        )
+    return replace(pairs, tol=min(tol, pairs.tol))
 
 
 def sub_band(pairs: Eigenpairs, band: tuple[int, int]) -> Eigenpairs:

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Any, Literal
 
-import numpy as np
-
 from ..errors import InputError
 from ..options import check_choice
+from ..spectrum.request import float_type
 
 EncodingKind = Literal["diffusion"]
 Standardization = Literal["none", "center", "rms", "zscore"]
@@ -32,14 +31,4 @@ class EncodingSettings:
                 f"standardize='zscore' rescales every column, which cancels t={self.t:g}; "
                 "set t to 0, or standardize with 'center' or 'rms'"
             )
-        name = next((name for name in ("float32", "float64") if _names(self.dtype, name)), None)
-        if name is None:
-            raise InputError(f"dtype={self.dtype!r} is unknown; choose from float32, float64")
-        self.dtype = name
-
-
-def _names(dtype: Any, name: str) -> bool:
-    try:
-        return np.dtype(dtype) == name
-    except (TypeError, ValueError):
-        return False
+        self.dtype = float_type(self.dtype).name
