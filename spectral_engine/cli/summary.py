@@ -67,7 +67,9 @@ def _solve_lines(solve: Facts, eigenvalue_range: list[float] | None) -> Lines:
             f"a repeated or unresolved eigenvalue is cut at the band's {' and '.join(edges)} edge; "
             "its columns are an arbitrary part of the eigenspace",
         )
-    yield "solver", f"{work['method']} on {work['device']}, {work['seconds']:.2f} s"
+    left = work.get("host_components")
+    aside = f"; {_count(left, 'small component')} solved on the CPU, not the GPU" if left else ""
+    yield "solver", f"{work['method']} on {work['device']}, {work['seconds']:.2f} s{aside}"
     floor = " (at the limit of float64)" if solve["worst_residual"] > solve["tol"] else ""
     yield "residual", f"worst {solve['worst_residual']:.2g}{floor}, tolerance {solve['tol']:.2g}"
 

@@ -3,6 +3,8 @@
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import islice
+from functools import cached_property
 
 import numpy as np
 
@@ -22,6 +24,7 @@ from .rayleigh_ritz import RitzPairs
 _LOOSEST = 1e-3  # a looser tolerance could not tell neighbouring eigenvalues apart, and might skip one
 _NEXT_SLACK = 10  # the eigenvalue past the band needs no accurate vector
 _MAX_ATTEMPTS = 12
+_POLISH_PANELS = 4  # its room beside the vectors
 _ACTIVE_PANELS = 4  # bounds LOBPCG's memory
 
 
@@ -55,6 +58,11 @@ def least_size(count: int, width: int) -> int:
     return (3 * panels_for(count + 1, width) + 6) * width
 
 
+def least_panels(count: int, width: int) -> int:
+    """The room that a solve usually needs, in panels of float64: the polish, beside the probe."""
+    return panels_for(count + 1, width) + _POLISH_PANELS + 1
+
+
 class Driver:
     """Finds the lowest `count` eigenpairs past the null vector, and the eigenvalue after them.
 
@@ -83,14 +91,30 @@ class Driver:
     def next_value(self) -> float:
         return float(self._values[-1])
 
+    @property
+    def space(self) -> Space:
+        return self._space
+
+    @cached_property
+    def _planner(self) -> Planner:
+        settings = self._settings
+        kind = settings.preconditioner if settings.method == "lobpcg" else settings.filter
+        return Planner(self._space, self._count + 1, self._tol, kind, self._rng)
+
+    def attempt(self) -> RitzPairs | None:
+        """As `run`, but None where a polynomial is a poor choice or misses the tolerance."""
+        if not self._planner.polynomial_is_practical():
+            return None
+        pairs = self.run()
+        return pairs if self._met(pairs) else None
+
     def run(self) -> RitzPairs:
         """The best pairs found, whether or not they meet the tolerance. They may be more than `count`."""
         settings = self._settings
         self._report(Progress("choosing a method"))
         if settings.method == "lobpcg" and settings.preconditioner == "amg":
             return self._lobpcg([], multigrid(self._space), "amg")
-        kind = settings.preconditioner if settings.method == "lobpcg" else settings.filter
-        planner = Planner(self._space, self._count + 1, self._tol, kind, self._rng)
+        planner = self._planner
         filter = planner.first()
         first_try = self._lobpcg_on if settings.method == "lobpcg" else self._lanczos
         pairs, filter = first_try(planner, filter)
@@ -167,9 +191,9 @@ class Driver:
         panel_bytes = space.laplacian.size * space.width * filter.dtype.itemsize
         least, scratch = wanted + 2 * block, 2 * block + 4
         capacity = min(wanted + max(wanted + 6, 5 * block), space.laplacian.size // space.width - block - 1)
-        if (capacity + scratch) * panel_bytes > 2**26:
+        if (capacity + scratch) * panel_bytes > 2**26 or space.device == "cuda":  # which is often full
             free = space.free_bytes()
-            polishing = (wanted + 4) * space.laplacian.size * space.width * 8
+            polishing = (wanted + _POLISH_PANELS) * space.laplacian.size * space.width * 8
             needed = max((least + scratch) * panel_bytes, polishing)
             require_memory(needed, f"finding {self._count:,} eigenpairs", "ask for a lower band", free)
             capacity = min(capacity, int(0.9 * free) // panel_bytes - scratch)
@@ -214,7 +238,9 @@ class Driver:
             return list(range(first, min(first + _ACTIVE_PANELS, panels)))
 
         stalled = _Stall(patience=30 + 10 * panels)
-        for pairs in lobpcg(space, start, self._counted(precondition), unfinished, self._rng):
+        # Random vectors can pass for copies of a vastly repeated eigenvalue: the first states do not count.
+        states = lobpcg(space, start, self._counted(precondition), unfinished, self._rng)
+        for pairs in islice(states, 3, None):
             errors = errors_of(pairs)
             self._show(errors)
             self._values, self.complete = pairs.values[: count + 1], errors.max() <= 1

@@ -11,10 +11,15 @@ from .filters import Filter, InverseFilter, PolynomialFilter
 from .probe import Probe
 
 _MAX_DEGREE = 4000
+_PRACTICAL_DEGREE = 1000  # beyond it, a factor on the CPU should beat a polynomial on a GPU
 _MAX_GROWTH = 14.0  # log of what a polynomial may gain from its cut to zero; float32 drowns beyond
 _ANALYSIS = 1000  # products that a polynomial solve must cost before an elimination is worth trying
 _CORE_ROW = 2000  # the least that a row of the core costs in one solve, in gathered rows
 _FACTOR_ENTRY_BYTES = 48  # at the peak of the factorisation
+
+
+def _degree_for(cut: float) -> float:
+    return 3 / np.sqrt(cut)
 
 
 class Planner:
@@ -46,6 +51,11 @@ class Planner:
         return (
             self._probed_polynomial() if self._probe.advance(self._reach, inverse.cost / product) else inverse
         )
+
+    def polynomial_is_practical(self) -> bool:
+        """Whether its degree stays moderate. The probe gives up early if not."""
+        located = self._locates_within(_PRACTICAL_DEGREE)
+        return located and _degree_for(self._probe.eigenvalue(self._reach)) <= _PRACTICAL_DEGREE
 
     def refit(self, filter: Filter, values: np.ndarray, cycle: int) -> Filter | None:
         """A better filter, if the eigenvalues seen so far, which are upper bounds, show this one to be poor."""
@@ -84,6 +94,9 @@ class Planner:
             np.mean(np.diff(self._space.laplacian.indptr) <= 2) > 0.2
         )  # sure to shrink the graph
         affordable = _ANALYSIS / (3 if chains_and_leaves else 1) / (8 + self._count / 10) / 1.2  # probe steps
+        return self._locates_within(affordable)
+
+    def _locates_within(self, affordable: float) -> bool:
         steps = 12
         while not self._probe.advance(self._reach, steps):
             if self._probe.steps_needed(self._reach) > affordable:
@@ -97,7 +110,7 @@ class Planner:
 
     def _polynomial(self, cut: float, least_degree: float) -> Filter:
         cut = float(np.clip(cut, 1e-9, 1.9))
-        degree = min(max(3 / np.sqrt(cut), least_degree), _MAX_GROWTH / np.arccosh((2 + cut) / (2 - cut)))
+        degree = min(max(_degree_for(cut), least_degree), _MAX_GROWTH / np.arccosh((2 + cut) / (2 - cut)))
         dtype = self._dtype if cut > 2e-6 else np.float64
         return PolynomialFilter(self._space, dtype, cut, int(np.clip(degree, 2, _MAX_DEGREE)))
 

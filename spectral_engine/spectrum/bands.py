@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..solvers.contract import residual_target
+from .export import Vectors
 from .parts import Part, PartSolver
 
 
@@ -15,7 +16,7 @@ class Band:
     values: np.ndarray
     residuals: np.ndarray
     units: np.ndarray  # half the norm of each pair's operator
-    vectors: np.ndarray  # in the symmetric form, in the graph's node order
+    vectors: Vectors  # in the symmetric form, in the graph's node order
     present: np.ndarray  # per component: it has a pair in the band
     parts: list[Part]
 
@@ -48,7 +49,7 @@ def whole_band(solver: PartSolver, first: int, last: int, zeros: int) -> Band:
 
     width = last - first + 1
     null = np.flatnonzero(problem.singular)[:zeros][first - 1 : last]
-    vectors, columns = np.zeros((len(problem.mass), width)), np.arange(len(null), width)
+    vectors, columns = solver.blank_vectors(width, 1, parts), np.arange(len(null), width)
     _write_null(solver, vectors, null, np.arange(len(null)))
     for index in np.unique(chosen["part"]):
         here = chosen["part"] == index
@@ -66,8 +67,8 @@ def band_of_each(solver: PartSolver, first: int, last: int, include_zero: bool) 
     problem, width = solver.problem, last - first + 1
     skipped = problem.singular * int(include_zero)
     values, residuals = np.full((len(skipped), width + 2), np.inf), np.zeros((len(skipped), width))
-    vectors = np.zeros((len(problem.mass), width))
     parts = list(solver.solve_all(np.maximum(last - skipped, 1)))
+    vectors = solver.blank_vectors(width, len(skipped), parts)
     for part in parts:
         pair = np.arange(first - 2, last + 1) - skipped[part.components, None]
         local, column = np.nonzero((pair >= 0) & (pair < part.values.shape[1]))
@@ -94,7 +95,7 @@ def _lowest(part: Part, index: int, count: int) -> np.ndarray:
     return np.rec.fromarrays(columns, names="value,residual,part,component,pair")
 
 
-def _write_null(solver: PartSolver, out: np.ndarray, components: np.ndarray, columns: np.ndarray) -> None:
+def _write_null(solver: PartSolver, out: Vectors, components: np.ndarray, columns: np.ndarray) -> None:
     if len(components):
         problem = solver.problem
         column_of = np.full(len(problem.unit), -1)

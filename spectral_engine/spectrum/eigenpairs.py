@@ -20,14 +20,13 @@ from ..options import (
 )
 from ..progress import Reporter, announcing_compilation
 from ..solvers.contract import residual_target
-from ..spaces.devices import space_factory
+from ..spaces.devices import Placement
 from .bands import band_of_each, whole_band
-from .export import orient
 from .layout import lay_out
-from .parts import PartSolver
+from .parts import Part, PartSolver
 from .problem import Problem
 from .request import band_of, float_type, settings_of
-from .result import Eigenpairs, Work
+from .result import Eigenpairs, Work, on_host
 
 
 def eigenpairs(
@@ -45,6 +44,7 @@ def eigenpairs(
     filter: FilterKind = "auto",
     preconditioner: PreconditionerKind = "auto",
     device: Device = "auto",
+    keep_on_device: bool = False,
     progress: Reporter | None = None,
 ) -> Eigenpairs:
     """The lowest `k` (by default 32) eigenpairs of a graph's Laplacian, or those numbered `band`.
@@ -57,6 +57,9 @@ def eigenpairs(
     eigenvalue is skipped. A miss raises ConvergenceError, with the best result as its `partial`.
     Memory is about 12 bytes × nodes × (the band's last number + 100), beside the result.
 
+    `device="auto"` takes a GPU where it should gain. With `keep_on_device`, vectors made on a GPU stay
+    there as a CuPy array, which `torch.from_dlpack` takes without a copy.
+
     >>> eigenpairs([(0, 1), (1, 2)], k=2).values.round(6)
     array([1., 2.])
     """
@@ -65,7 +68,7 @@ def eigenpairs(
     check_choice("laplacian", laplacian, LaplacianKind)
     check_choice("components", components, ComponentMode)
     settings, dtype = settings_of(tol, seed, method, filter, preconditioner), float_type(dtype)
-    make_space, report = space_factory(device, settings), progress or (lambda _: None)
+    placement, report = Placement.of(device, settings, keep_on_device), progress or (lambda _: None)
     with announcing_compilation(report):
         graph = as_graph(graph)
         if not graph.n_nodes:
@@ -82,7 +85,7 @@ def eigenpairs(
         require_memory(
             result_bytes, f"a band of {last - first + 1:,} vectors on {n:,} nodes", "narrow the band"
         )
-        solver = PartSolver(problem, settings, make_space, report)
+        solver = PartSolver(problem, settings, placement, report)
         if components == "each":
             found = band_of_each(solver, first, last, include_zero)
         else:
@@ -92,16 +95,16 @@ def eigenpairs(
         labels[layout.order] = np.repeat(np.arange(len(layout.sizes), dtype=np.int32), layout.sizes)
         if laplacian == "rw":
             factors[layout.order] = problem.mass**-0.5 * problem.weight_unit**-0.5
-        orient(found.vectors, labels if components == "each" else np.zeros_like(labels), factors)
+        vectors = found.vectors.oriented(labels if components == "each" else 0 * labels, factors, dtype)
+        vectors = vectors if keep_on_device else on_host(vectors)
 
     mask = np.isfinite(found.values[:, 1:-1])
     values = np.where(mask, found.values[:, 1:-1], 0)
     neighbours = np.where(np.isfinite(found.values), found.values, np.nan)
     row: slice | int = slice(None) if components == "each" else 0
-    applications = sum(part.applications for part in found.parts)
     pairs = Eigenpairs(
         values=values[row],
-        vectors=found.vectors.astype(dtype, copy=False),
+        vectors=vectors,
         residuals=found.residuals[row],
         mask=mask[row],
         node_ids=node_ids,
@@ -117,7 +120,7 @@ def eigenpairs(
         include_zero=bool(include_zero),
         tol=settings.tol,
         seed=settings.seed,
-        work=Work(found.parts[0].method, found.parts[0].device, applications, time.perf_counter() - started),
+        work=_work(found.parts, device, time.perf_counter() - started),
     )
     _enforce(pairs, found.residuals, residual_target(tol, values.max(axis=1, keepdims=True), found.units))
     if not all(part.complete for part in found.parts):
@@ -127,6 +130,14 @@ def eigenpairs(
             pairs,
         )
     return pairs
+
+
+def _work(parts: list[Part], device: Device, seconds: float) -> Work:
+    largest, applications = parts[0], sum(part.applications for part in parts)
+    left = [part for part in parts if part.device == "cpu"] if "cuda" in (device, largest.device) else []
+    return Work(
+        largest.method, largest.device, applications, seconds, sum(len(part.components) for part in left)
+    )
 
 
 def _require_pairs(last: int, existing: int, n: int, n_zero: int, include_zero: bool) -> None:

@@ -1,42 +1,57 @@
 """Kernels that turn the solvers' panels into the caller's array."""
 
+from functools import partial
+from typing import TYPE_CHECKING, TypeAlias
+
 import numpy as np
 from numba import njit
 
+from ..signs import choose_signs
+from ..spaces import Panel, Space
 from ..threads import over_rows
 
-_BALANCED = 1e-6  # |Σv³| over Σ|v|³ below which the cubes do not decide the sign
+if TYPE_CHECKING:
+    from ..spaces.cuda.vectors import DeviceVectors
+
+Vectors: TypeAlias = "HostVectors | DeviceVectors"
 
 
-def scatter_columns(
-    source: np.ndarray,
-    taken: np.ndarray,
-    factors: np.ndarray,
-    out: np.ndarray,
-    nodes: np.ndarray,
-    columns: np.ndarray,
-) -> None:
-    """out[nodes, columns] = factors · source[:, taken]."""
-    over_rows(lambda *rows: _scatter(source, taken, factors, out, nodes, columns, *rows), len(nodes), 20)
+class HostVectors:
+    """The result's float64 columns, zero at first."""
 
+    def __init__(self, shape: tuple[int, int]) -> None:
+        self._array = np.zeros(shape)
 
-def orient(vectors: np.ndarray, group: np.ndarray, factors: np.ndarray) -> None:
-    """Give each group of rows its own sign in each column, then multiply the rows by `factors`.
+    def __setitem__(self, where: tuple[np.ndarray, np.ndarray], entries: np.ndarray) -> None:
+        self._array[where] = entries
 
-    The sign makes Σv³ positive or, where that is near zero, the first entry that is not small.
-    """
-    shape = (3, group.max() + 1, vectors.shape[1])
+    def scatter(
+        self,
+        space: Space,
+        panel: Panel,
+        taken: np.ndarray,
+        factors: np.ndarray,
+        nodes: np.ndarray,
+        columns: np.ndarray,
+    ) -> None:
+        """self[nodes, columns] = factors · panel[:, taken]."""
+        operands = space.to_host(panel), taken, factors, self._array, nodes, columns
+        over_rows(partial(_scatter, *operands), len(nodes), 20)
 
-    def sums(start: int, stop: int) -> np.ndarray:
-        totals = np.zeros(shape)
-        _sum_powers(vectors, group, totals, start, stop)
-        return totals
+    def oriented(self, group: np.ndarray, factors: np.ndarray, dtype: np.dtype) -> np.ndarray:
+        """The finished array: each group of rows has its own sign in each column, and each row its factor."""
+        vectors = self._array
+        shape = (3, group.max() + 1, vectors.shape[1])
 
-    cubes, sizes, squares = np.sum(over_rows(sums, len(vectors), shape[2] / 2), axis=0)
-    signs = np.where(np.abs(cubes) > _BALANCED * sizes, np.sign(cubes), sizes == 0)
-    if not signs.all():
-        _sign_by_first_entry(vectors, group, 0.1 * sizes / np.maximum(squares, 1e-300), signs)
-    over_rows(lambda *rows: _rescale(vectors, group, signs, factors, *rows), len(vectors), shape[2] / 2)
+        def sums(start: int, stop: int) -> np.ndarray:
+            totals = np.zeros(shape)
+            _sum_powers(vectors, group, totals, start, stop)
+            return totals
+
+        cubes, sizes, squares = np.sum(over_rows(sums, len(vectors), shape[2] / 2), axis=0)
+        signs = choose_signs(cubes, sizes, squares, partial(_sign_by_first_entry, vectors, group))
+        over_rows(partial(_rescale, vectors, group, signs, factors), len(vectors), shape[2] / 2)
+        return vectors.astype(dtype, copy=False)
 
 
 @njit(cache=True, nogil=True)

@@ -1,6 +1,7 @@
 """Solve components one by one, or equally small ones together. Their spectra make up the graph's."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,16 +10,15 @@ from scipy import linalg
 from ..laplacian import Laplacian
 from ..memory import require_memory
 from ..progress import Progress, Reporter
-from ..solvers.driver import Driver, Settings, least_size
-from ..spaces import Space
+from ..solvers.driver import Driver, Settings, least_panels, least_size
+from ..solvers.rayleigh_ritz import RitzPairs
+from ..spaces.devices import Placement
 from ..threads import single_threaded_blas
-from .export import scatter_columns
+from .export import HostVectors, Vectors
 from .problem import Problem
 
 _STACK_ENTRIES = 2**22  # of the dense matrices solved in one call
 _DENSE_BASE, _DENSE_PER_PAIR = 300, 5  # a dense solve is the faster one up to this many nodes
-
-SpaceFactory = Callable[[Laplacian], Space]
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,7 @@ class Part:
     components: np.ndarray
     values: np.ndarray
     residuals: np.ndarray
-    write: Callable[[np.ndarray, np.ndarray, np.ndarray, np.ndarray], None]
+    write: Callable[[Vectors, np.ndarray, np.ndarray, np.ndarray], None]
     method: str = "dense"
     device: str = "cpu"
     applications: int = 0
@@ -43,7 +43,7 @@ class Part:
 class PartSolver:
     problem: Problem
     settings: Settings
-    make_space: SpaceFactory
+    placement: Placement
     report: Reporter
 
     def solve_all(self, counts: np.ndarray | int) -> Iterator[Part]:
@@ -61,25 +61,48 @@ class PartSolver:
         size, method = int(self.problem.layout.sizes[components[0]]), self.settings.method
         if method == "auto" and size <= _DENSE_BASE + _DENSE_PER_PAIR * count:
             method = "dense"
-        if method == "dense" or size < least_size(count, 16):
+        if method == "dense" or size < least_size(count, self.placement.width):
             return self._dense(components, size, min(count, size))
         return self._iterative(int(components[0]), count)
 
+    def blank_vectors(self, width: int, groups: int, parts: list[Part]) -> Vectors:
+        """Room for the result, beside the largest part if it can be."""
+        shape = len(self.problem.mass), width
+        return self.placement.device_vectors(shape, groups, parts[0].device) or HostVectors(shape)
+
     def _iterative(self, component: int, count: int) -> Part:
-        problem, rows = self.problem, self.problem.rows(component)
-        space = self.make_space(problem.laplacian(component))
-        driver = Driver(space, count, self.settings, np.random.default_rng(self.settings.seed), self.report)
+        laplacian = self.problem.laplacian(component)
+        gpu = self.placement.gpu_to_try(laplacian)
         with single_threaded_blas():
-            pairs = driver.run()
+            if gpu and (part := self._attempt(gpu, laplacian, component, count)):
+                return part
+            driver = self._driver(self.placement, laplacian, count)
+            return self._part(component, count, driver, driver.run())
+
+    def _attempt(self, gpu: Placement, laplacian: Laplacian, component: int, count: int) -> Part | None:
+        """The part from a GPU that was not asked for; None if it lacks the memory or the method."""
+        if laplacian.size >= least_size(count, gpu.width):
+            with suppress(MemoryError):
+                driver = self._driver(gpu, laplacian, count)
+                if pairs := driver.attempt():
+                    return self._part(component, count, driver, pairs)
+        return None
+
+    def _driver(self, placement: Placement, laplacian: Laplacian, count: int) -> Driver:
+        space = placement.space(laplacian, least_panels(count, placement.width))
+        return Driver(space, count, self.settings, np.random.default_rng(self.settings.seed), self.report)
+
+    def _part(self, component: int, count: int, driver: Driver, pairs: RitzPairs) -> Part:
+        problem, rows, space = self.problem, self.problem.rows(component), driver.space
         values = np.maximum.accumulate(np.append(pairs.values[:count], driver.next_value))
         nodes, factors = problem.layout.order[rows], problem.flip[rows] * np.sqrt(problem.mass[rows])
 
-        def write(out: np.ndarray, _: np.ndarray, wanted: np.ndarray, columns: np.ndarray) -> None:
+        def write(out: Vectors, _: np.ndarray, wanted: np.ndarray, columns: np.ndarray) -> None:
             panels = wanted // space.width
             for panel in np.unique(panels):
                 here = panels == panel
-                source = space.to_host(pairs.vectors[panel])
-                scatter_columns(source, wanted[here] % space.width, factors, out, nodes, columns[here])
+                taken = wanted[here] % space.width
+                out.scatter(space, pairs.vectors[panel], taken, factors, nodes, columns[here])
 
         unit = problem.unit[component]
         spectrum = unit * values[None], unit * pairs.residuals[None, :count]
@@ -106,7 +129,7 @@ class PartSolver:
         values = np.append(values, np.full((len(values), 1), np.inf), axis=1)[:, : count + 1]
         values = np.where(values > 2.125, np.inf, values.clip(0))
 
-        def write(out: np.ndarray, local: np.ndarray, wanted: np.ndarray, columns: np.ndarray) -> None:
+        def write(out: Vectors, local: np.ndarray, wanted: np.ndarray, columns: np.ndarray) -> None:
             entries = vectors[local, :, wanted] * problem.flip[rows[local]]
             out[problem.layout.order[rows[local]], columns[:, None]] = entries
 

@@ -1,11 +1,16 @@
 """What a solve returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from ..options import ComponentMode, LaplacianKind
+
+
+def on_host(array: Any) -> np.ndarray:
+    """A NumPy array itself, or a copy of a CuPy array."""
+    return array if isinstance(array, np.ndarray) else array.get()
 
 
 @dataclass(frozen=True)
@@ -16,6 +21,7 @@ class Work:
     device: str
     applications: int  # vectors passed through a filter or preconditioner
     seconds: float
+    host_components: int = 0  # solved on the CPU although a GPU was asked for or used
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -27,7 +33,7 @@ class Eigenpairs:
     """
 
     values: np.ndarray  # (k,) float64
-    vectors: np.ndarray  # (n, k); D-orthonormal for "rw", else orthonormal
+    vectors: np.ndarray  # (n, k); D-orthonormal for "rw", else orthonormal. CuPy's with `keep_on_device`
     residuals: np.ndarray  # (k,) ‖Lv − λv‖, recomputed in float64
     mask: np.ndarray  # (k,) False where a pair is padding
     node_ids: np.ndarray  # (n,)
@@ -53,6 +59,10 @@ class Eigenpairs:
         lower = np.abs(self.values[..., 0] - self.previous_value) <= resolution
         upper = np.abs(self.next_value - last) <= resolution
         return bool(np.any(lower & self.mask[..., 0])), bool(np.any(upper))
+
+    def to_host(self) -> "Eigenpairs":
+        """These pairs with NumPy vectors."""
+        return self if isinstance(self.vectors, np.ndarray) else replace(self, vectors=on_host(self.vectors))
 
     def __repr__(self) -> str:
         first, last = self.band
