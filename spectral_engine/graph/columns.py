@@ -3,20 +3,16 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from ..errors import InputError
 
 # Words that mark the two ends, alone ("From") or within a name ("from_node_id").
-_END_WORDS = (
-    ("source", "target"),
-    ("source", "destination"),
-    ("source", "dest"),
-    ("src", "dst"),
-    ("src", "dest"),
-    ("src", "tgt"),
-    ("src", "trg"),
-    ("src", "target"),
+_PLAIN_END_WORDS = [
+    *product(("source", "src"), ("target", "destination", "dest", "dst", "tgt", "trg")),
     ("from", "to"),
+]
+_OTHER_END_WORDS = [
     ("origin", "destination"),
     ("origin", "dest"),
     ("sender", "receiver"),
@@ -29,10 +25,9 @@ _END_WORDS = (
     ("i", "j"),
     ("1", "2"),
     ("a", "b"),
-)
-_FILLERS = {"id", "node", "vertex", "name"}
-_TIME_WORDS = {"time", "date", "year", "day", "ts", "timestamp"}
-_ROW_LABELS = {"", "unnamed: 0", "index", "__index_level_0__"}
+]
+_NODE_WORDS = {"id", "node", "nodeid", "vertex", "name"}
+_ROW_LABELS = {"", "unnamed 0", "index", "index level 0", "edge", "edge id"}
 
 
 @dataclass(frozen=True)
@@ -57,22 +52,27 @@ def words(name: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+", name)]
 
 
-def named_ends(names: Sequence[str]) -> tuple[int, int] | None:
-    """The columns whose names differ only as source and target do, if there are any."""
-    split = [words(name) for name in names]
-    if split and all(len(parts) == 1 and parts[0].isdigit() for parts in split):
-        return None
-    # Plain names first, so that "source" wins over "source_type".
-    order = sorted(range(len(names)), key=lambda position: len(set(split[position]) - _FILLERS))
-    pairs = [
-        (source, target)
-        for first, second in _END_WORDS
-        for source in order
-        if first in split[source] and not _TIME_WORDS & set(split[source])
-        for target in order
-        if target != source and split[target] == [second if word == first else word for word in split[source]]
-    ]
-    return pairs[0] if pairs else None
+def plainly_named_ends(names: Sequence[str]) -> tuple[int, int] | None:
+    """The columns called source and target, or the like, if there are any."""
+    bare = [[word for word in words(name) if word not in _NODE_WORDS] for name in names]
+    for first, second in _PLAIN_END_WORDS:
+        if [first] in bare and [second] in bare:
+            return bare.index([first]), bare.index([second])
+    return None
+
+
+def named_ends(names: Sequence[str]) -> list[tuple[int, int]]:
+    """Pairs of columns whose names differ only as two ends do: author1 and author2, or lat_a and lat_b."""
+    position_of = {
+        tuple(words(name)): position for position, name in enumerate(names) if not name.isdecimal()
+    }
+    return sorted(
+        (source, position_of[twin])
+        for first, second in _PLAIN_END_WORDS + _OTHER_END_WORDS
+        for parts, source in position_of.items()
+        if first in parts
+        and (twin := tuple(second if word == first else word for word in parts)) in position_of
+    )
 
 
 def named_weight(names: Sequence[str]) -> int | None:
@@ -96,9 +96,8 @@ def choose_columns(
         if len(set(ends)) != 2 or len(ends) != 2:
             raise InputError(f"--columns {columns} must name two different columns, as in --columns from,to")
     else:
-        unlabelled = names and width > 2 and names[0].strip().lower() in _ROW_LABELS
-        others = [position for position in range(1 if unlabelled else 0, width) if position != weight]
-        ends = (names and named_ends(names)) or others[:2]
+        others = [position for position in range(width) if position != weight]
+        ends = _ends_of_header(names, others) if names else others[:2]
         if len(ends) < 2:
             raise InputError("an edge needs two columns of node ids, beside any weight; check the columns")
         if not names and weights is None and width > 2:
@@ -106,6 +105,28 @@ def choose_columns(
     if weight in ends:
         raise InputError(f"column {weight + 1} cannot hold both node ids and weights; check --weights")
     return EdgeColumns(ends[0], ends[1], None if ignores_weights(weights) else weight)
+
+
+def _ends_of_header(names: Sequence[str], others: list[int]) -> Sequence[int]:
+    """The first two columns, unless the names point elsewhere."""
+    if plain := plainly_named_ends(names):
+        return plain
+    while len(others) > 2 and " ".join(words(names[others[0]])) in _ROW_LABELS:
+        others = others[1:]
+    pairs = named_ends(names)
+    for pair in pairs:
+        if set(pair) == set(others[:2]):
+            return pair
+    for pair in pairs:
+        if {"node", "vertex", "u"} & set(words(names[pair[0]])):
+            return pair
+    if pairs or (len(others) > 2 and words(names[others[0]]) == ["id"]):
+        source, target = pairs[0] if pairs else others[1:3]
+        raise InputError(
+            f"it is unclear which of the columns {', '.join(map(repr, names))} hold the nodes; "
+            f"name them, as in --columns '{names[source]},{names[target]}'"
+        )
+    return others[:2]
 
 
 def _find_column(key: str, names: Sequence[str] | None, width: int, option: str) -> int:

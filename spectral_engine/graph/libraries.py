@@ -35,7 +35,7 @@ def pyg_edges(data: Any, weights: str | None) -> Edges:
     n_nodes = int(data.num_nodes or 0)
     if ends.size and not 0 <= ends.min() <= ends.max() < n_nodes:
         raise InputError(
-            f"edge_index runs from {ends.min()} to {ends.max()}, and num_nodes is {n_nodes}; correct one of them"
+            f"edge_index runs from {ends.min()} to {ends.max()}, and num_nodes is {n_nodes}; correct either"
         )
 
     name = weights or "edge_weight"

@@ -75,16 +75,19 @@ def attribute_weights(
 
 def _positional_edges(table: Sequence[Any], columns: str | None, weights: str | None) -> Edges:
     chosen = choose_columns(None, len(table), columns, weights)
-    return _edges([table[position] for position in chosen.positions], f"column {chosen.positions[-1] + 1}")
+    return column_edges(
+        [table[position] for position in chosen.positions], f"column {chosen.positions[-1] + 1}"
+    )
 
 
 def _named_edges(table: Any, labels: Sequence[Any], columns: str | None, weights: str | None) -> Edges:
     chosen = choose_columns([str(label) for label in labels], len(labels), columns, weights)
     picked = [labels[position] for position in chosen.positions]
-    return _edges([table[label] for label in picked], f"column {picked[-1]!r}")
+    return column_edges([table[label] for label in picked], f"column {picked[-1]!r}")
 
 
-def _edges(picked: list[Any], weights_from: str) -> Edges:
+def column_edges(picked: list[Any], weights_from: str) -> Edges:
+    """From columns of sources, targets and perhaps weights."""
     sources, targets, *weights = picked
     values = np.asarray(weights[0]) if weights else None
     return Edges(*_number(sources, targets), values, weights_from, row_number)

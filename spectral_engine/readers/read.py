@@ -1,22 +1,19 @@
-"""Choose the reader for a file."""
+"""From a path or a name to a cleaned graph."""
 
-import bz2
-import gzip
-import lzma
-from os import PathLike
-from typing import Any
+import os
+from pathlib import Path
 
-import numpy as np
-
-from ..errors import InputError
+from ..errors import InputError, TooLargeError
 from ..graph import Graph
-from ..graph.edges import clean
+from ..graph.edges import Edges, clean
 from ..graph.gallery import DEMOS
-from ..graph.tables import array_edges
+from .formats import ALIASES, READERS, detect_format
+from .options import ReadOptions
+from .streams import open_content
 
 
 def read_graph(
-    path: str | PathLike[str],
+    path: str | os.PathLike[str],
     *,
     format: str | None = None,
     weights: str | None = None,
@@ -38,12 +35,33 @@ def read_graph(
     header: whether the first row names the columns (--header, --no-header).
     bipartite: whether the two id columns count separate nodes (--bipartite, --no-bipartite).
     """
-    name = str(path)
-    if name == "demo:web":
-        return clean(DEMOS["web"](), (name, "demo"))
-    opener: Any = {"gz": gzip.open, "xz": lzma.open, "bz2": bz2.open}.get(name.rsplit(".")[-1], open)
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"read_graph takes a path, not a {type(path).__name__}; for objects, use as_graph")
+    name = shown = os.fspath(path)
+    options = ReadOptions(weights, columns, delimiter, comments, header, bipartite)
+    format = ALIASES.get(format, format) if format else None
+    if format and format not in READERS:
+        raise InputError(f"--format {format} is unknown; choose from {', '.join(READERS)}")
     try:
-        with opener(name, "rt") as text:
-            return clean(array_edges(np.loadtxt(text, ndmin=2), columns, weights), (name, "edgelist"))
-    except (OSError, ValueError) as error:
-        raise InputError(f"{name}: {error}") from None
+        if name.startswith("demo:"):
+            return clean(_demo(name.removeprefix("demo:"), options), (name, "demo"))
+        if name.startswith("snap:"):
+            from .snap import fetch
+
+            shown = str(fetch(name.removeprefix("snap:")))
+        with open_content(Path(os.path.expanduser(shown))) as content:
+            format = format or detect_format(content)
+            edges = READERS[format](content, options)
+        return clean(edges, (name, format))
+    except (InputError, TooLargeError) as error:
+        raise type(error)(f"{shown}: {error}") from None
+    except MemoryError:
+        raise TooLargeError(f"{shown}: memory ran out while reading it; use a machine with more") from None
+
+
+def _demo(name: str, options: ReadOptions) -> Edges:
+    if name not in DEMOS:
+        raise InputError(f"there is no such built-in graph; choose from demo:{', demo:'.join(DEMOS)}")
+    options.allow_only("weights")
+    options.keeps_weights()
+    return DEMOS[name]()

@@ -1,0 +1,94 @@
+"""Edge lists as text: SNAP, KONECT, Network Repository, CSV and TSV."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, takewhile
+
+from ..errors import InputError
+from ..graph.columns import EdgeColumns, choose_columns, ignores_weights, named_weight, plainly_named_ends
+from ..graph.edges import Edges
+from .ambiguities import check_count_line, check_first_row, check_tags, check_timestamps
+from .attribute_list import has_attributes, read_attribute_list
+from .dialect import BLANKS, Dialect
+from .ids import number_written_ids
+from .layout import Layout, find_layout, sample_lines
+from .lines import Block, read_blocks
+from .numbers import parse_weights
+from .options import ReadOptions
+from .sides import settle_sides
+from .streams import Content
+from .table import Shape, read_table
+
+_KONECT_BANNER = re.compile(r"%\s*(sym|asym|bip)\s+(\w+)")
+_NO_EDGES = "the file lists no edges; check that it was written to its end, and check --format"
+
+
+def read_edge_list(content: Content, options: ReadOptions) -> Edges:
+    comments = (
+        "#%" if options.comments is None else "" if options.comments.lower() == "none" else options.comments
+    )
+    blocks = read_blocks(content)
+    for block in blocks:
+        if has_attributes(sample_lines(block, comments)):
+            options.allow_only("weights", "comments")
+            return read_attribute_list(chain([block], blocks), comments, options.weights)
+        if layout := find_layout(block, comments, options):
+            break
+    else:
+        raise InputError(_NO_EDGES)
+
+    banner = _KONECT_BANNER.match(block.text)
+    declared_unweighted = banner and banner[2] == "unweighted" and options.weights is None
+    options = replace(options, weights="none") if declared_unweighted else options
+    chosen = _choose_columns(block, layout, options)
+    edges = _read_rows(chain([block.from_line(layout.first_line)], blocks), layout, chosen, options)
+
+    if layout.guessed:
+        check_first_row(edges, layout.guessed, is_header=bool(layout.header))
+    if layout.dialect.tagged_width:
+        check_tags(edges, comments)
+    if not layout.header and options.header is None:
+        check_count_line(edges)
+    if not layout.header and options.weights is None:
+        check_timestamps(edges)
+    return settle_sides(edges, options.bipartite, declared=bool(banner and banner[1] == "bip"))
+
+
+def _choose_columns(block: Block, layout: Layout, options: ReadOptions) -> EdgeColumns:
+    if layout.header:
+        return choose_columns(layout.header, layout.width, options.columns, options.weights)
+    # A header within a comment, as in SNAP files, names columns. The list is still a plain one.
+    above = [
+        line for _, line in takewhile(lambda line: line[0] < layout.first_line, block.lines()) if line.strip()
+    ]
+    for dialect in (layout.dialect, Dialect(BLANKS, "")) if above and options.header is None else ():
+        names = dialect.split(above[-1].lstrip(layout.dialect.comments + " \t"))
+        if len(names) == layout.width and (plainly_named_ends(names) or named_weight(names) is not None):
+            chosen = choose_columns(names, layout.width, options.columns, options.weights)
+            if chosen.positions == [0, 1] and layout.width > 2 and options.weights is None:
+                return replace(chosen, weight=2)
+            return chosen
+    return choose_columns(None, layout.width, options.columns, options.weights)
+
+
+def _read_rows(blocks: Iterator[Block], layout: Layout, chosen: EdgeColumns, options: ReadOptions) -> Edges:
+    # Extra fields may come and go only where they can be neither a weight nor part of an id.
+    spaced = layout.dialect.delimiter == BLANKS
+    settled = ignores_weights(options.weights) or (spaced and chosen.weight is not None)
+    remedy = "complete the line, put ids that hold the delimiter in quotes, or start a remark with #"
+    if layout.numeric and not layout.header:
+        remedy = "give every line the same fields, or read only the ids with --weights none"
+    shape = Shape(
+        layout.dialect, layout.width, chosen.positions, layout.numeric and settled, remedy, layout.header
+    )
+    table = read_table(blocks, shape)
+    if not len(table):
+        raise InputError(_NO_EDGES)
+
+    place = table.places()
+    weights = weights_from = None
+    if chosen.weight is not None:
+        weights = parse_weights(table.column(2), place, semicolons=layout.dialect.delimiter == ";")
+        weights_from = f"column {repr(layout.header[chosen.weight]) if layout.header else chosen.weight + 1}"
+    return Edges(*number_written_ids(table.column(0), table.column(1)), weights, weights_from, place)
