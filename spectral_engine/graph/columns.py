@@ -102,7 +102,7 @@ def choose_columns(
             raise InputError("an edge needs two columns of node ids, beside any weight; check the columns")
         if not names and weights is None and width > 2:
             weight = 2
-    if weight in ends:
+    if weight is not None and weight in ends:
         raise InputError(f"column {weight + 1} cannot hold both node ids and weights; check --weights")
     return EdgeColumns(ends[0], ends[1], None if ignores_weights(weights) else weight)
 
@@ -120,8 +120,10 @@ def _ends_of_header(names: Sequence[str], others: list[int]) -> Sequence[int]:
     for pair in pairs:
         if {"node", "vertex", "u"} & set(words(names[pair[0]])):
             return pair
-    if pairs or (len(others) > 2 and words(names[others[0]]) == ["id"]):
-        source, target = pairs[0] if pairs else others[1:3]
+    numbered = len(others) > 2 and words(names[others[0]]) == ["id"]  # the node's id, or the row's
+    apart = len(others) > 1 and others[1] - others[0] > 1
+    if pairs or numbered or apart:
+        source, target = pairs[0] if pairs else others[1:3] if numbered else others[:2]
         raise InputError(
             f"it is unclear which of the columns {', '.join(map(repr, names))} hold the nodes; "
             f"name them, as in --columns '{names[source]},{names[target]}'"

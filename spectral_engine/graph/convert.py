@@ -17,12 +17,13 @@ from .matrices import matrix_graph
 from .tables import array_edges, frame_edges, list_edges
 
 
-def as_graph(graph: Any, *, weights: str | None = None, columns: str | None = None) -> Graph:
+def as_graph(graph: Any, *, weights: str | None = None, columns: str | None = None, client: Any = None) -> Graph:
     """Convert to a cleaned, undirected Graph, leaving the argument unchanged.
 
     Takes a Graph, a path, a SciPy sparse matrix, a NetworkX graph, PyG data, a data frame (pandas,
     Polars, Arrow), or an array or list with one edge a row. `weights` names the column or attribute
     that holds the weights, or is "none". `columns` names a table's two id columns, as "from,to".
+    With a Dask `client`, its workers read a path or a Dask data frame, as in `read_graph`.
 
     >>> as_graph([("a", "b"), ("b", "c"), ("c", "b")])
     Graph(3 nodes, 2 edges, unweighted)
@@ -37,7 +38,11 @@ def as_graph(graph: Any, *, weights: str | None = None, columns: str | None = No
     if isinstance(graph, str | PathLike):
         from ..readers import read_graph
 
-        return read_graph(graph, weights=weights, columns=columns)
+        return read_graph(graph, weights=weights, columns=columns, client=client)
+    if client is not None and hasattr(type(graph), "to_delayed") and hasattr(type(graph), "columns"):
+        from ..cluster.reading import read_frame
+
+        return read_frame(client, graph, columns, weights)
     return clean(_listed_edges(graph, columns, weights))
 
 

@@ -61,7 +61,7 @@ def clean(edges: Edges, origin: tuple[str, str] | None = None) -> Graph:
 
 def _clean(edges: Edges, origin: tuple[str, str] | None) -> Graph:
     n_listed = len(edges.sources)
-    sources, targets = (np.require(ends, np.int32, "CW") for ends in (edges.sources, edges.targets))
+    sources, targets = (np.require(ends, np.int32, ["C", "W"]) for ends in (edges.sources, edges.targets))
     keys = np.empty(n_listed, np.int64)
     n_loops = kernels.pack(sources, targets, keys)
     if edges.weights is None:

@@ -70,7 +70,7 @@ def number_columns(sources: "pa.ChunkedArray", targets: "pa.ChunkedArray") -> Nu
         distinct = encoded.chunks[-1].dictionary
         order = pc.sort_indices(distinct)
         row_of = np.empty(len(order), np.int32)
-        row_of[np.from_dlpack(order)] = np.arange(len(order))
+        row_of[np.from_dlpack(order).view(np.int64)] = np.arange(len(order))
         rows = _gather(row_of, [np.from_dlpack(chunk.indices) for chunk in encoded.chunks])
         ids = distinct.take(order)
         ids = np.from_dlpack(ids).copy() if pa.types.is_integer(ids.type) else id_array(ids.to_pylist())

@@ -46,6 +46,16 @@ def check_first_row(edges: Edges, first: Row, is_header: bool) -> None:
         )
 
 
+def check_title(first: Row) -> None:
+    """Words above a plain list may be a header, which declares no weights, or a title, which leaves them."""
+    line, fields = first
+    if len(fields) > 2:
+        raise InputError(
+            f"line {line}: {' '.join(fields)!r:.80} names no weight column, and may be only a title; "
+            "use the third column with --weights 3, or ignore it with --weights none"
+        )
+
+
 def check_count_line(edges: Edges) -> None:
     """Some lists begin with their numbers of nodes and edges."""
     n_others = len(edges.sources) - 1

@@ -21,11 +21,15 @@ Row = tuple[int, list[str]]  # a line number and the fields
 
 @dataclass(frozen=True)
 class Dialect:
-    """Ids may begin with a comment mark, as in "#python", on lines of exactly `tagged_width` fields."""
+    """Ids may begin with a comment mark, as in "#python", on lines of exactly `tagged_width` fields.
+
+    Among `numeric` ids that holds only for a name beside a number: "#1 2" and "#from to" are comments.
+    """
 
     delimiter: str
     comments: str
     tagged_width: int | None = None
+    numeric: bool = False
 
     def rows(self, block: Block) -> Iterator[Row]:
         """Every row that is neither empty nor a comment. Quoted fields may span lines."""
@@ -51,7 +55,12 @@ class Dialect:
         line = line.lstrip(" \t" if self.delimiter == BLANKS else " ")
         if not line or line[0] not in self.comments:
             return False
-        return not (self.tagged_width and line[1:2].isalnum() and len(self.split(line)) == self.tagged_width)
+        if not (self.tagged_width and line[1:2].isalnum()):
+            return True
+        fields = self.split(line[1:])
+        if len(fields) != self.tagged_width:
+            return True
+        return self.numeric and (is_number(fields[0]) or not is_number(fields[1]))
 
     def _split(self, line: str, following: Iterator[str], strict: bool) -> list[str]:
         if self.delimiter == BLANKS:

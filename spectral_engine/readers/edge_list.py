@@ -8,13 +8,13 @@ from itertools import chain, takewhile
 from ..errors import InputError
 from ..graph.columns import EdgeColumns, choose_columns, ignores_weights, named_weight, plainly_named_ends
 from ..graph.edges import Edges
-from .ambiguities import check_count_line, check_first_row, check_tags, check_timestamps
+from .ambiguities import check_count_line, check_first_row, check_tags, check_timestamps, check_title
 from .attribute_list import has_attributes, read_attribute_list
 from .dialect import BLANKS, Dialect
 from .ids import number_written_ids
 from .layout import Layout, find_layout, sample_lines
 from .lines import Block, read_blocks
-from .numbers import parse_weights
+from .numbers import is_number, parse_weights
 from .options import ReadOptions
 from .sides import settle_sides
 from .streams import Content
@@ -57,6 +57,8 @@ def read_edge_list(content: Content, options: ReadOptions) -> Edges:
 
 def _choose_columns(block: Block, layout: Layout, options: ReadOptions) -> EdgeColumns:
     if layout.header:
+        if layout.guessed and layout.dialect.delimiter == BLANKS and options.weights is None:
+            check_title(layout.guessed)
         return choose_columns(layout.header, layout.width, options.columns, options.weights)
     # A header within a comment, as in SNAP files, names columns. The list is still a plain one.
     above = [
@@ -67,7 +69,8 @@ def _choose_columns(block: Block, layout: Layout, options: ReadOptions) -> EdgeC
         if len(names) == layout.width and (plainly_named_ends(names) or named_weight(names) is not None):
             chosen = choose_columns(names, layout.width, options.columns, options.weights)
             if chosen.positions == [0, 1] and layout.width > 2 and options.weights is None:
-                return replace(chosen, weight=2)
+                first = next(layout.dialect.rows(block.from_line(layout.first_line)))[1]
+                return replace(chosen, weight=2 if is_number("".join(first[2:3]).replace(",", ".")) else None)
             return chosen
     return choose_columns(None, layout.width, options.columns, options.weights)
 
@@ -77,10 +80,15 @@ def _read_rows(blocks: Iterator[Block], layout: Layout, chosen: EdgeColumns, opt
     spaced = layout.dialect.delimiter == BLANKS
     settled = ignores_weights(options.weights) or (spaced and chosen.weight is not None)
     remedy = "complete the line, put ids that hold the delimiter in quotes, or start a remark with #"
-    if layout.numeric and not layout.header:
+    if layout.dialect.numeric and not layout.header:
         remedy = "give every line the same fields, or read only the ids with --weights none"
     shape = Shape(
-        layout.dialect, layout.width, chosen.positions, layout.numeric and settled, remedy, layout.header
+        layout.dialect,
+        layout.width,
+        chosen.positions,
+        layout.dialect.numeric and settled,
+        remedy,
+        layout.header,
     )
     table = read_table(blocks, shape)
     if not len(table):

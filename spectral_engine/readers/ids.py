@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 from ..graph.node_ids import Numbering, id_array, number_columns, number_integers
 from .numbers import is_integer
 
-# How pandas and numpy.savetxt write a whole number from a column of floats.
-_WHOLE_FLOAT = r"^(0|-?[1-9][0-9]{0,14})\.0+$|^-?[0-9]\.[0-9]{18}e\+(0[0-9]|1[0-4])$"
+# How pandas, NumPy and spreadsheets write a whole number from a column of floats.
+_WHOLE_FLOAT = r"^(0|-?[1-9][0-9]{0,14})\.0+$|^-?[0-9](\.[0-9]+)?[eE]\+(0[0-9]|1[0-4])$"
 
 
 def integers_if_all(ids: np.ndarray) -> np.ndarray:

@@ -26,7 +26,6 @@ class Layout:
     dialect: Dialect
     first_line: int
     width: int
-    numeric: bool  # whether the ids are numbers, as far as the sample shows
     header: list[str] | None = None
     guessed: Row | None = None
 
@@ -45,20 +44,19 @@ def find_layout(block: Block, comments: str, options: ReadOptions) -> Layout | N
     if not lines:
         return None
     delimiter = guess_delimiter(lines) if options.delimiter is None else parse_delimiter(options.delimiter)
-    dialect = Dialect(delimiter, comments)
-    body = [dialect.split(line) for line in lines[len(lines) // 3 :]]
+    body = [Dialect(delimiter, comments).split(line) for line in lines[len(lines) // 3 :]]
     width = _usual_width(body)
     numeric = 2 * sum(map(has_numeric_ends, body)) > len(body)
-    if not numeric and options.comments is None:
-        dialect = replace(dialect, tagged_width=width)
+    dialect = Dialect(delimiter, comments, width if options.comments is None else None, numeric)
+    preamble = replace(dialect, tagged_width=None) if numeric else dialect  # "#nodes 100" is a comment here
     rows: list[Row] = []
     with suppress(InputError):  # reading reports a malformed row, in its turn
-        rows.extend(islice(dialect.rows(block), _SAMPLE_LINES))
+        rows.extend(islice(preamble.rows(block), _SAMPLE_LINES))
     if not rows:
-        return Layout(dialect, block.first_line, width, numeric)
+        return Layout(dialect, block.first_line, width)
 
     declared = _find_declared_header(rows, options) if options.header is not False else None
-    start = _skip_titles(rows, dialect, width, numeric) if declared is None else declared
+    start = _skip_titles(rows, dialect, width) if declared is None else declared
     line, first = rows[start]
     rest = [fields for _, fields in rows[start + 1 :]]
     is_header, guessed = options.header, None
@@ -67,13 +65,13 @@ def find_layout(block: Block, comments: str, options: ReadOptions) -> Layout | N
         guessed = None if sure else rows[start]
     if not is_header:
         width = min(width, max(2, *map(_filled_width, [first, *rest])))  # lines may end in delimiters
-        return Layout(dialect, line, width, numeric, None, guessed)
+        return Layout(dialect, line, width, None, guessed)
     if delimiter == BLANKS and len(first) != width:
         first = _regroup(first, width, _line_text(block, line))
-    elif rest and len(first) == width - 1 and all(row[-1] for row in rest):  # R leaves row names unlabelled
-        first = ["", *first] if len({row[0] for row in rest}) == len(rest) and '"' in lines[0] else first
+    if len(first) == width - 1 and rest and all(row[0] == str(at) for at, row in enumerate(rest, 1)):
+        first = ["", *first]  # R gives its row numbers no name
     after = line + 1 + sum(name.count("\n") for name in first)
-    return Layout(dialect, after, len(first), numeric, first, guessed)
+    return Layout(dialect, after, len(first), first, guessed)
 
 
 def _usual_width(rows: list[list[str]]) -> int:
@@ -122,7 +120,7 @@ def _find_declared_header(rows: list[Row], options: ReadOptions) -> int | None:
     return None
 
 
-def _skip_titles(rows: list[Row], dialect: Dialect, width: int, numeric: bool) -> int:
+def _skip_titles(rows: list[Row], dialect: Dialect, width: int) -> int:
     """The first row that could be a header or an edge. A title has another shape, and names no node."""
     body = [fields for _, fields in rows[len(rows) // 2 :]]
     spaced_ids = any(" " in field for fields in body for field in fields[:2])
@@ -134,24 +132,21 @@ def _skip_titles(rows: list[Row], dialect: Dialect, width: int, numeric: bool) -
             return position
         later = [row for _, row in rows[position + 1 :] if len(row) == width]
         n_words = len(" ".join(fields).split())
-        wordy = not spaced_ids and n_words > (width if dialect.delimiter == BLANKS else n_filled)
+        wordy = not spaced_ids and n_words > (width + 1 if dialect.delimiter == BLANKS else n_filled)
         above_header = len(following) == width and _judge_first_row(following, later[1:])[0]
-        if _recurs(fields, later) or not (numeric or wordy or above_header or next_line > line + 1):
+        if _recurs(fields, later) or not (dialect.numeric or wordy or above_header or next_line > line + 1):
             return position
     return min(len(rows) - 1, _MOST_TITLE_ROWS)
 
 
+def _holds_numbers(rows: list[list[str]], position: int) -> bool:
+    cells = [row[position] for row in rows if position < len(row) and row[position]]
+    return bool(cells) and all(is_number(cell.replace(",", ".")) for cell in cells)
+
+
 def _judge_first_row(first: list[str], rest: list[list[str]]) -> tuple[bool, bool]:
     """Whether a row without well-known names is a header, and whether that is sure."""
-    numeric_columns = [
-        position
-        for position in range(len(first))
-        if rest
-        and all(
-            is_number(row[position].replace(",", ".")) for row in rest if row[position : position + 1] > [""]
-        )
-        and any(row[position : position + 1] > [""] for row in rest)
-    ]
+    numeric_columns = [position for position in range(len(first)) if _holds_numbers(rest, position)]
     counting = [str(position) for position in range(len(first))]
     if len(first) > 2 and first == ["", *counting[:-1]]:  # pandas, with its index
         return True, True

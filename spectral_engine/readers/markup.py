@@ -1,5 +1,10 @@
-"""GraphML and GML, through NetworkX. Nodes keep the file's order."""
+"""GraphML and GML, through NetworkX. Nodes keep the file's order.
 
+Both are read as directed multigraphs, whatever they declare, so that the cleaning rules see every
+edge as it was listed. NetworkX would otherwise refuse repeats, or add an edge to its reverse.
+"""
+
+import io
 import re
 import warnings
 from collections import Counter
@@ -19,6 +24,7 @@ from .options import ReadOptions
 from .streams import Content
 
 _EXPANSION = 25  # bytes of NetworkX objects for each byte of the file
+_UNDIRECTED = re.compile(rb""" (edgedefault=["']undirected|directed=["']false)["']""")
 _GML_OPENING = re.compile(r'"[^"]*"|#.*|(\bgraph\s*\[)')
 
 
@@ -29,8 +35,8 @@ def read_graphml(content: Content, options: ReadOptions) -> Edges:
     document = content.in_memory(_EXPANSION)
     with _parsing("GraphML"):
         elements = _count_elements(document)
-        document.seek(0)
-        graph = nx.read_graphml(document, force_multigraph=True)
+        directed = _UNDIRECTED.sub(rb' edgedefault="directed"', document.getvalue())
+        graph = nx.read_graphml(io.BytesIO(directed), force_multigraph=True)
     if elements["edge"] != graph.number_of_edges() or elements["node"] > len(graph):
         raise InputError(
             f"only {len(graph):,} of {elements['node']:,} nodes and {graph.number_of_edges():,} of "
@@ -48,10 +54,9 @@ def read_gml(content: Content, options: ReadOptions) -> Edges:
 
     options.allow_only("weights")
     text = "".join(block.text for block in read_blocks(content, _EXPANSION))
-    # NetworkX refuses repeated edges unless the file declares them, which many do not.
     opening = next((match for match in _GML_OPENING.finditer(text) if match[1]), None)
     if opening:
-        text = f"{text[: opening.end()]} multigraph 1 {text[opening.end() :]}"
+        text = f"{text[: opening.end()]} directed 1 multigraph 1 {text[opening.end() :]}"
     with _parsing("GML"):
         graph = nx.parse_gml(text.split("\n"), label=None)
     edges = networkx_edges(graph, options.weights or _weight_attribute(graph, ("weight", "value")))

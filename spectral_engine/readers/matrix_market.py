@@ -87,7 +87,7 @@ def _dense_edges(
     skipped = (
         np.zeros(n_columns, int) if symmetry == "general" else np.arange(n_columns) + ("skew" in symmetry)
     )
-    starts = np.cumsum([0, *(n_rows - skipped)])
+    starts = np.append(0, np.cumsum(n_rows - skipped))
     check_count(len(table), int(starts[-1]), "entries")
     place = table.places()
     values = parse_weights(table.column(0), place)

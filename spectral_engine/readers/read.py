@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 from ..errors import InputError, TooLargeError
 from ..graph import Graph
@@ -22,6 +23,7 @@ def read_graph(
     comments: str | None = None,
     header: bool | None = None,
     bipartite: bool | None = None,
+    client: Any = None,
 ) -> Graph:
     """Read a graph file, plain or compressed, or "snap:NAME", or "demo:web".
 
@@ -34,6 +36,7 @@ def read_graph(
     comments: the characters that start a comment line, or "none".
     header: whether the first row names the columns (--header, --no-header).
     bipartite: whether the two id columns count separate nodes (--bipartite, --no-bipartite).
+    client: a Dask client whose workers do the reading. `path` may then be a glob of parts, or an fsspec URL.
     """
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"read_graph takes a path, not a {type(path).__name__}; for objects, use as_graph")
@@ -49,6 +52,10 @@ def read_graph(
             from .snap import fetch
 
             shown = str(fetch(name.removeprefix("snap:")))
+        if client is not None:
+            from ..cluster.reading import read_files
+
+            return read_files(client, shown, name, format, options)
         with open_content(Path(os.path.expanduser(shown))) as content:
             format = format or detect_format(content)
             edges = READERS[format](content, options)

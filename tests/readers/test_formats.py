@@ -78,6 +78,13 @@ def test_rectangular_matrix_as_two_sides(edges_in):
     assert edges_in(BANNER + "1 2 1\n1 2 4\n", bipartite=True) == {("left:1", "right:2"): 4}
 
 
+@pytest.mark.parametrize("write", [nx.write_gml, nx.write_graphml])
+def test_markup_takes_the_heavier_direction_even_if_declared_undirected(edges_in, write):
+    listed = nx.MultiDiGraph([("a", "b", {"weight": 2}), ("b", "a", 1, {"weight": 3})])
+    text = written(lambda file: write(listed, file)).replace(b"directed 1", b"directed 0")
+    assert edges_in(text.replace(b'"directed"', b'"undirected"')) == {("a", "b"): 3}
+
+
 def test_gml_repeats_add_up(edges_in):
     edge = "edge [ source 0 target 1 value 2 ]"
     assert edges_in(f'graph [ node [ id 0 label "é" ] node [ id 1 label "b" ] {edge} {edge} ]') == {
