@@ -7,7 +7,6 @@ import numpy as np
 from ..errors import InputError
 from ..spectrum.result import Eigenpairs
 from .moments import RowGroups
-from .rows import row_blocks
 from .settings import EncodingSettings
 
 _CONSTANT = 1e-6  # a column that varies less, next to its mean, is constant within the vectors' accuracy
@@ -15,19 +14,20 @@ _CONSTANT = 1e-6  # a column that varies less, next to its mean, is constant wit
 
 def diffusion_coordinates(pairs: Eigenpairs, settings: EncodingSettings) -> np.ndarray:
     """Every standardisation is (φ − shift) × scale, so the result is the only tall array made."""
-    groups = RowGroups(pairs)
+    groups = _row_groups(pairs)
     shift = groups.mean() if settings.standardize in ("center", "zscore") else None
     size = groups.rms(about=shift)
     if shift is not None:
         size[size <= _CONSTANT * np.abs(shift)] = 0
-    scale = _column_scale(pairs, size, settings)
+    return groups.rescaled(shift, _column_scale(pairs, size, settings), settings.dtype)
 
-    coordinates = np.empty(pairs.vectors.shape, settings.dtype)
-    for rows in row_blocks(coordinates.shape):
-        block = pairs.vectors[rows] if shift is None else pairs.vectors[rows] - groups.spread(shift, rows)
-        np.multiply(block, groups.spread(scale, rows), out=coordinates[rows])
-    coordinates[~pairs.row_mask] = 0
-    return coordinates
+
+def _row_groups(pairs: Eigenpairs) -> RowGroups:
+    if isinstance(pairs.vectors, np.ndarray):
+        return RowGroups(pairs)
+    from .device_moments import DeviceRowGroups
+
+    return DeviceRowGroups(pairs)
 
 
 def _column_scale(pairs: Eigenpairs, size: np.ndarray, settings: EncodingSettings) -> np.ndarray:

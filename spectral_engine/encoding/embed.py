@@ -39,6 +39,7 @@ def embed(
     filter: FilterKind = "auto",
     preconditioner: PreconditionerKind = "auto",
     device: Device = "auto",
+    keep_on_device: bool = False,
     progress: Reporter | None = None,
 ) -> Embedding:
     """Coordinates e^(−tλ) φ for every node, standardised, from a band of Laplacian eigenpairs.
@@ -49,6 +50,7 @@ def embed(
     An option left at None takes the stored value if there is one. Otherwise `encoding` is "diffusion",
     `t` 0, `standardize` "none", `dtype` float32 and `laplacian` "rw", and the rest are as in
     `eigenpairs`. The result keeps the float64 eigenvectors beside the coordinates: 12 n k bytes in all.
+    With `keep_on_device`, a new solve on a GPU leaves both there, as CuPy arrays.
 
     >>> embed([(0, 1), (1, 2)], k=2, t=1).eigenvalues.round(6)
     array([1., 2.])
@@ -72,11 +74,11 @@ def embed(
         device=device,
     )
     if isinstance(source, Embedding | Eigenpairs):
-        pairs = reuse(_eigenpairs_of(source), options)
+        pairs = reuse(_eigenpairs_of(source).to_host(), options)
     else:
         graph = as_graph(source)
         options.setdefault("laplacian", "rw")
-        pairs = eigenpairs(graph, **options, progress=progress)
+        pairs = eigenpairs(graph, **options, keep_on_device=keep_on_device, progress=progress)
         provenance = {"graph": graph_record(graph)}
     del source  # frees a loaded store's old coordinates before the new ones are made
 

@@ -1,12 +1,12 @@
 """What `embed` and `load` return."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from typing import Any
 
 import numpy as np
 
-from ..spectrum.result import Eigenpairs
+from ..spectrum.result import Eigenpairs, on_host
 
 ARRAY_FIELDS = ("coordinates", "node_ids", "eigenvalues", "mask", "component", "row_mask")
 
@@ -33,7 +33,12 @@ class Embedding:
 
         graph_file = self.provenance.get("graph", {}).get("path")
         with Destination(path, overwrite=overwrite, graph_file=graph_file) as destination:
-            destination.write(self)
+            destination.write(self.to_host())
+
+    def to_host(self) -> "Embedding":
+        """This embedding with NumPy arrays, if `keep_on_device` left them on a GPU."""
+        pairs = self.eigenpairs and self.eigenpairs.to_host()
+        return replace(self, coordinates=on_host(self.coordinates), eigenpairs=pairs)
 
     def __repr__(self) -> str:
         n_nodes, width = self.coordinates.shape

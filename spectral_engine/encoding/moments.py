@@ -35,6 +35,16 @@ class RowGroups:
 
         return np.sqrt(self._average(squares))
 
+    def rescaled(self, shift: np.ndarray | None, scale: np.ndarray, dtype: str) -> np.ndarray:
+        """(vectors − shift) × scale. Zero rows stay zero."""
+        vectors = self._pairs.vectors
+        out = np.empty(vectors.shape, dtype)
+        for rows in row_blocks(out.shape):
+            block = vectors[rows] if shift is None else vectors[rows] - self.spread(shift, rows)
+            np.multiply(block, self.spread(scale, rows), out=out[rows])
+        out[~self._pairs.row_mask] = 0
+        return out
+
     @cached_property
     def _sizes(self) -> np.ndarray:
         return np.bincount(self._labels[self._pairs.row_mask], minlength=self.shape[0])
@@ -46,5 +56,8 @@ class RowGroups:
             counted = self._pairs.row_mask[rows].astype(np.float64)
             membership = sparse.csc_array((counted, position, np.arange(len(position) + 1)))
             sums[groups] += membership @ block_of(rows)
+        return self._per_row(sums)
+
+    def _per_row(self, sums: np.ndarray) -> np.ndarray:
         sums /= np.maximum(self._sizes, 1)[:, None]
         return sums

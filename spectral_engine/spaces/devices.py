@@ -1,6 +1,5 @@
 """Decide which device does the work. CuPy is imported only when a GPU is asked for, or could pay."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -68,8 +67,11 @@ class Placement:
         if required or solved_on == "cuda":
             from .cuda.vectors import DeviceVectors
 
-            with suppress() if required else suppress(TooLargeError):
+            try:
                 return DeviceVectors(shape, groups)
+            except TooLargeError:
+                if required:
+                    raise
         return None
 
     @cached_property
