@@ -48,7 +48,7 @@ class Run:
     failure: str = ""
 
 
-def measure(solver: Solver, task: Task, cap: float) -> Run:
+def measure(solver: Solver, task: Task, cap: float, warm_up_cap: float | None = None) -> Run:
     """Time `solver` from a matrix in memory, after warm-up runs that load its libraries and kernels."""
     context = multiprocessing.get_context("spawn")
     results, child_end = context.Pipe(duplex=False)
@@ -58,6 +58,8 @@ def measure(solver: Solver, task: Task, cap: float) -> Run:
     process, most = psutil.Process(child.pid), 0.6 * psutil.virtual_memory().total
     started, peak = time.perf_counter(), 0
     try:
+        if not results.poll(warm_up_cap):
+            return Run(0, 0, failure="stuck in its warm-up")
         results.recv()
         started = time.perf_counter()
         while not results.poll(0.05):

@@ -14,7 +14,7 @@ from scipy.sparse import linalg
 from .measure import Solver, Task
 
 _SHIFT = 1e-7
-_MARGIN = 0.7  # on each peer's own tolerance, so that its recomputed residuals pass
+MARGIN = 0.7  # on each peer's own tolerance, so that its recomputed residuals pass
 _PACKAGES = {"sklearn": "scikit-learn", "primme": "primme", "sksparse": "scikit-sparse==0.4.16"}
 
 
@@ -31,11 +31,11 @@ def install() -> None:
         raise SystemExit(f"the peers did not build; they need a C compiler and `{' '.join(system)}`")
 
 
-def _without_lowest(values: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+def without_lowest(values: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     return vectors[:, np.argsort(values)[1:]]
 
 
-def _start(task: Task, *columns: int) -> np.ndarray:
+def random_start(task: Task, *columns: int) -> np.ndarray:
     return np.random.default_rng(0).standard_normal((task.adjacency.shape[0], *columns))
 
 
@@ -43,8 +43,8 @@ def _shift_invert(task: Task, factorise: Callable[[sparse.csc_matrix], Callable]
     matrix = task.laplacian()
     solve = factorise(sparse.csc_matrix((matrix + _SHIFT * sparse.eye_array(matrix.shape[0])).T))
     inverse = linalg.LinearOperator(matrix.shape, solve, dtype=float)
-    options = {"sigma": -_SHIFT, "OPinv": inverse, "tol": _MARGIN * task.tol, "v0": _start(task)}
-    return _without_lowest(*linalg.eigsh(matrix, task.k + 1, **options))
+    options = {"sigma": -_SHIFT, "OPinv": inverse, "tol": MARGIN * task.tol, "v0": random_start(task)}
+    return without_lowest(*linalg.eigsh(matrix, task.k + 1, **options))
 
 
 def cholmod(task: Task) -> np.ndarray:
@@ -60,9 +60,9 @@ def superlu(task: Task) -> np.ndarray:
 
 def eigsh(task: Task) -> np.ndarray:
     flipped = 2 * sparse.eye_array(task.adjacency.shape[0], format="csr") - task.laplacian()
-    tol = _MARGIN * task.tol * task.last_value / 2
-    values, vectors = linalg.eigsh(flipped, task.k + 1, which="LA", tol=tol, v0=_start(task))
-    return _without_lowest(-values, vectors)
+    tol = MARGIN * task.tol * task.last_value / 2
+    values, vectors = linalg.eigsh(flipped, task.k + 1, which="LA", tol=tol, v0=random_start(task))
+    return without_lowest(-values, vectors)
 
 
 def lobpcg(task: Task) -> np.ndarray:
@@ -71,15 +71,15 @@ def lobpcg(task: Task) -> np.ndarray:
     matrix, null = task.laplacian(), task.root_degrees[:, None]
     shifted = matrix + task.last_value / 10 * sparse.eye_array(matrix.shape[0])
     cycle = pyamg.smoothed_aggregation_solver(shifted, B=null).aspreconditioner()
-    options = {"tol": _MARGIN * task.tol * task.last_value, "maxiter": 2000, "largest": False}
-    return linalg.lobpcg(matrix, _start(task, task.k), M=cycle, Y=null, **options)[1]
+    options = {"tol": MARGIN * task.tol * task.last_value, "maxiter": 2000, "largest": False}
+    return linalg.lobpcg(matrix, random_start(task, task.k), M=cycle, Y=null, **options)[1]
 
 
 def primme(task: Task) -> np.ndarray:
     import primme
 
     null = task.root_degrees[:, None] / np.linalg.norm(task.root_degrees)
-    tol = _MARGIN * task.tol * task.last_value / 2
+    tol = MARGIN * task.tol * task.last_value / 2
     return primme.eigsh(task.laplacian(), task.k, which="SA", tol=tol, aNorm=2, lock=null)[1]
 
 
@@ -87,7 +87,7 @@ def scikit_learn(task: Task) -> np.ndarray:
     from sklearn.manifold import spectral_embedding
 
     walk = spectral_embedding(
-        task.adjacency, n_components=task.k, eigen_tol=_MARGIN * task.tol, random_state=0
+        task.adjacency, n_components=task.k, eigen_tol=MARGIN * task.tol, random_state=0
     )
     return walk * task.root_degrees[:, None]
 
