@@ -1,11 +1,25 @@
 """Refuse work that cannot fit, before it starts."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 
 import psutil
 
 from .errors import TooLargeError
+
+_limit: ContextVar[int | None] = ContextVar("memory_limit", default=None)
+
+
+@contextmanager
+def limited_memory(resident: int | None) -> Iterator[None]:
+    """Plan this thread's work as if the process could not grow past `resident` bytes, as on a Dask worker."""
+    token = _limit.set(resident)
+    try:
+        yield
+    finally:
+        _limit.reset(token)
 
 
 def available_memory() -> int:
@@ -13,6 +27,8 @@ def available_memory() -> int:
     process = psutil.Process()
     used = process.memory_info()
     room = [psutil.virtual_memory().available]
+    if limit := _limit.get():
+        room.append(limit - used.rss)
     if hasattr(psutil, "RLIMIT_AS") and (cap := process.rlimit(psutil.RLIMIT_AS)[0]) != psutil.RLIM_INFINITY:
         room.append(cap - used.vms)
     with suppress(OSError, ValueError):  # no cgroup, or "max"
@@ -28,5 +44,6 @@ def require_memory(needed: float, task: str, remedy: str, available: int | None 
         available = available_memory()
     if needed > available:
         raise TooLargeError(
-            f"{task} needs about {needed / 1e9:,.2f} GB of memory, and {available / 1e9:,.2f} GB is free; {remedy}"
+            f"{task} needs about {needed / 1e9:,.2f} GB of memory, "
+            f"and {available / 1e9:,.2f} GB is free; {remedy}"
         )

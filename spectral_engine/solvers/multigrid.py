@@ -17,7 +17,11 @@ def multigrid(space: Space) -> Callable[[Panel], Panel]:
     matrix.indices, matrix.indptr = matrix.indices.astype(np.int32), matrix.indptr.astype(np.int32)
     # Local weighting needs no spectral radius, whose estimate would draw on NumPy's global generator.
     cycle = pyamg.smoothed_aggregation_solver(
-        matrix, smooth=("jacobi", {"weighting": "local"}), max_coarse=100, coarse_solver="splu"
+        matrix,
+        strength=("classical", {"theta": 0.25}),
+        smooth=("jacobi", {"weighting": "local"}),
+        max_coarse=100,
+        coarse_solver="splu",
     ).aspreconditioner()
 
     def precondition(residual: Panel) -> Panel:

@@ -1,6 +1,6 @@
 """Pick a band out of the components' spectra: one band for the whole graph, or one for each component."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from .parts import Part, PartSolver
 
 @dataclass(frozen=True, eq=False)
 class Band:
-    """A row per spectrum. `values` has the neighbours of the band at either end, and is infinite if absent."""
+    """A row per spectrum. `values` adds the band's neighbour at either end; what is absent is infinite."""
 
     values: np.ndarray
     residuals: np.ndarray
@@ -25,27 +25,18 @@ def whole_band(solver: PartSolver, first: int, last: int, zeros: int) -> Band:
     """Pairs first to last of the union of all spectra, which starts with `zeros` null vectors."""
     problem = solver.problem
     parts = list(solver.solve_all(max(last - zeros, 1)))
-    while True:
-        entries = np.concatenate([_lowest(part, index, last + 1) for index, part in enumerate(parts)])
-        ranked = entries[np.argsort(entries["value"], kind="stable")[: max(last + 1 - zeros, 0)]]
-        chosen = ranked[max(first - 1 - zeros, 0) : max(last - zeros, 0)]
-        # A component is solved relative to its own last eigenvalue, which may lie far above the band.
-        target = residual_target(
-            solver.settings.tol, chosen["value"].max(initial=0), problem.unit[chosen["component"]]
-        )
-        counts = {
-            index: ranked["pair"][: last - zeros][ranked["part"][: last - zeros] == index].max() + 1
-            for index in np.unique(chosen["part"][chosen["residual"] > target])
-        }
-        again = {
-            index: count
-            for index, count in counts.items()
-            if parts[index].applications and count < parts[index].residuals.shape[1]
-        }
-        if not again:
-            break
-        for index, count in again.items():
-            parts[index] = solver.solve(parts[index].components, int(count))
+    ranked, chosen = _merge(parts, first - zeros, last - zeros)
+
+    # A component is solved relative to its own last eigenvalue, which may lie far above the band.
+    top, tol = chosen["value"].max(initial=0), solver.settings.tol
+    missed = chosen["residual"] > residual_target(tol, top, problem.unit[chosen["component"]])
+    for index in np.unique(chosen["part"][missed]):
+        part = parts[index]
+        if part.applications and top < (own_top := part.values[0, -2]):
+            stricter = replace(solver.settings, tol=0.9 * tol * top / own_top)
+            parts[index] = replace(solver, settings=stricter).solve(part.components, part.residuals.shape[1])
+    if missed.any():
+        ranked, chosen = _merge(parts, first - zeros, last - zeros)
 
     width = last - first + 1
     null = np.flatnonzero(problem.singular)[:zeros][first - 1 : last]
@@ -82,6 +73,13 @@ def band_of_each(solver: PartSolver, first: int, last: int, include_zero: bool) 
     if first == 1:
         _write_null(solver, vectors, null, np.zeros_like(null))
     return Band(values, residuals, problem.unit[:, None], vectors, np.isfinite(values[:, 1]), parts)
+
+
+def _merge(parts: list[Part], first: int, last: int) -> tuple[np.ndarray, np.ndarray]:
+    """Tables of the non-zero eigenvalues 1 to last + 1, and of those from first to last."""
+    entries = np.concatenate([_lowest(part, index, max(last + 1, 0)) for index, part in enumerate(parts)])
+    ranked = entries[np.argsort(entries["value"], kind="stable")[: max(last + 1, 0)]]
+    return ranked, ranked[max(first - 1, 0) : max(last, 0)]
 
 
 def _lowest(part: Part, index: int, count: int) -> np.ndarray:

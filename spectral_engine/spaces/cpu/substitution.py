@@ -1,5 +1,7 @@
 """(L + shift)⁻¹ on a panel, from a factor."""
 
+from itertools import pairwise
+
 import numpy as np
 from numba import njit
 
@@ -18,14 +20,14 @@ class Substitution:
     """Forward through the eliminated nodes, conjugate gradients on the core, and back."""
 
     def __init__(self, space: CpuSpace, factor: Factor) -> None:
-        self._space, self._factor = space, factor
+        self._space, self.factor = space, factor
         self._core = None if factor.core is None else CpuSpace(factor.core)
         self._sweep_cost = len(factor.by_row) + 12 * len(factor.mass)
         self._work = space.empty(factor.mass.dtype)
         self.cost: float = 2 * self._sweep_cost
 
     def solve(self, x: Panel, tolerance: float, max_cost: float) -> Panel:
-        factor, pattern, work = self._factor, self._factor.pattern, self._work
+        factor, pattern, work = self.factor, self.factor.pattern, self._work
         out, tasks, eliminated = self._space.empty(x.dtype), pattern.tasks, pattern.eliminated
         threads = threads_for(self._sweep_cost)
 
@@ -36,7 +38,7 @@ class Substitution:
             values = factor.by_column, pattern.order, factor.reciprocal_pivots
             _backward(*pattern.columns, *values, work, out, start, stop)
 
-        groups = list(zip(tasks[:-1], tasks[1:], strict=True))
+        groups = list(pairwise(tasks))
         pending = iter(groups)
         on_threads(lambda _: [forward(*group) for group in pending], threads)
         forward(tasks[-1], eliminated)
@@ -55,8 +57,8 @@ class Substitution:
         return out
 
     def _solve_core(self, core: CpuSpace, right: np.ndarray, tolerance: float, max_cost: float) -> np.ndarray:
-        assert self._factor.aggregates
-        parent, weight = self._factor.aggregates
+        assert self.factor.aggregates
+        parent, weight = self.factor.aggregates
         size = core.laplacian.size
         groups = aligned((len(weight) - size, core.width), right.dtype)
 
