@@ -1,5 +1,7 @@
 """The commands, gathered."""
 
+import atexit
+import gc
 import sys
 from io import TextIOWrapper
 from typing import Annotated, cast
@@ -34,6 +36,8 @@ def _options(
 
 
 def main() -> None:
+    # Numba leaves many objects, and collecting them at exit would be a good part of a small job.
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         cast(TextIOWrapper, stream).reconfigure(errors="backslashreplace")
     with stopping_on_signals():

@@ -4,9 +4,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, wait
 from contextlib import contextmanager
-from threading import Thread
 from typing import TypeVar
 
 Result = TypeVar("Result")
@@ -32,18 +30,9 @@ def stopping_on_signals() -> Iterator[None]:
 
 def interruptibly(work: Callable[[], Result]) -> Result:
     """Run `work` on a thread that a signal abandons. Python handles signals only between calls."""
-    outcome: Future[Result] = Future()
+    from ..graph import interrupt
 
-    def run() -> None:
-        try:
-            outcome.set_result(work())
-        except BaseException as error:
-            outcome.set_exception(error)
-
-    Thread(target=run, daemon=True).start()
-    while not wait([outcome], timeout=0.1).done:  # the signal may land on any thread, and not wake this one
-        pass
-    return outcome.result()
+    return interrupt.interruptibly(work, n_items=sys.maxsize)
 
 
 def _stop(number: int, _: object) -> None:

@@ -49,9 +49,8 @@ class _Bar:
             done = 1 - math.log(moment.error) / math.log(self._highest_error)
         else:
             done = moment.converged / max(moment.wanted, 1)
-        self._display.tasks[0].total = (
-            1.001 if moment.wanted else None
-        )  # pulses on None; 1 would stop the clock
+        # Without a total the bar pulses. It never quite fills, since Rich would then stop the clock.
+        self._display.tasks[0].total = 1.001 if moment.wanted else None
         self._display.update(
             self._task, description=moment.stage, completed=done, convergence=_convergence(moment)
         )

@@ -144,6 +144,14 @@ def test_csv_marks_only_the_ids_that_a_spreadsheet_would_change(tmp_path):
     assert cells([-3, 10**15 - 1, 10**15], np.int64) == ["-3", "999999999999999", "'1000000000000000"]
 
 
+def test_the_documented_pandas_recipe_restores_names(tmp_path):
+    ids = ["007", "NA", "=1", "'tis"]
+    embedding_with(ids).save(tmp_path / "out.csv")
+    converters = {"node_id": lambda cell: cell.removeprefix("'")}
+    frame = pd.read_csv(tmp_path / "out.csv", keep_default_na=False, converters=converters)
+    assert frame["node_id"].tolist() == ids
+
+
 def test_graphs_with_our_suffixes_are_not_outputs(tmp_path):
     edges = pd.DataFrame({"node_id": [0, 1], "target": [1, 2]})
     edges.to_csv(tmp_path / "graph.csv", index=False)
