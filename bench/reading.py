@@ -31,9 +31,8 @@ def main() -> None:
         theirs = time.perf_counter() - started
     if (graph.n_nodes, graph.n_edges) != (len(peer), peer.size() - nx.number_of_selfloops(peer)):
         raise SystemExit("the two readers disagree")
-    print(
-        f"{machine()}. {len(edges):,} lines: ours {ours:.2f} s, NetworkX {theirs:.1f} s, {theirs / ours:.0f}×."
-    )
+    print(f"{machine()}. {len(edges):,} lines.")
+    print(f"Ours {ours:.2f} s, NetworkX {theirs:.1f} s: {theirs / ours:.0f}×.")
 
 
 if __name__ == "__main__":

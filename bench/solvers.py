@@ -75,7 +75,7 @@ def main() -> None:
     parser.add_argument("--k", nargs="+", type=int, default=[32], help="with --graph")
     parser.add_argument("--cap", type=float, default=400, help="seconds for any one run")
     parser.add_argument(
-        "--patience", type=float, default=10, help="later peers stop at this multiple of our time"
+        "--patience", type=float, default=8, help="later peers stop at this multiple of our time"
     )
     options = parser.parse_args()
     suite = SUITES[options.suite or ("real" if options.data else "generated")]

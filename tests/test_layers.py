@@ -27,7 +27,7 @@ def test_no_module_of_the_engine_imports_torch_or_gnp():
 
 
 def test_a_whole_job_loads_neither(tmp_path):
-    job = "import sys, spectral_engine as se; se.embed(se.read_graph('demo:web'), 4).save('x.zarr'); print(*sys.modules)"
+    job = "import sys, spectral_engine as se; se.embed('demo:web', 4).save('x.zarr'); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", job], cwd=tmp_path, text=True).split()
     assert "zarr" in loaded
     assert not FORBIDDEN.intersection(loaded)
