@@ -4,14 +4,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .checkpoints import Checkpoints
     from .encoding import Embedding, embed
-    from .errors import ConvergenceError, InputError, SpectralEngineError, TooLargeError
+    from .errors import ClusterError, ConvergenceError, InputError, SpectralEngineError, TooLargeError
     from .graph import Graph, as_graph
     from .readers import read_graph
     from .spectrum import Eigenpairs, Progress, eigenpairs
     from .store import load
 
 __all__ = [
+    "Checkpoints",
+    "ClusterError",
     "ConvergenceError",
     "Eigenpairs",
     "Embedding",
@@ -29,8 +32,9 @@ __all__ = [
 
 # Names load on first use, so that `--help` does not wait for Numba or Zarr.
 _HOMES = {
+    "checkpoints": ("Checkpoints",),
     "encoding": ("Embedding", "embed"),
-    "errors": ("ConvergenceError", "InputError", "SpectralEngineError", "TooLargeError"),
+    "errors": ("ClusterError", "ConvergenceError", "InputError", "SpectralEngineError", "TooLargeError"),
     "graph": ("Graph", "as_graph"),
     "readers": ("read_graph",),
     "spectrum": ("Eigenpairs", "Progress", "eigenpairs"),

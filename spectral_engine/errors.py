@@ -18,6 +18,10 @@ class TooLargeError(SpectralEngineError, MemoryError):
     """A request that does not fit in memory."""
 
 
+class ClusterError(SpectralEngineError, RuntimeError):
+    """A cluster that cannot finish the work: its scheduler or its workers are lost."""
+
+
 class ConvergenceError(SpectralEngineError, RuntimeError):
     """The accuracy contract was missed. `partial` holds the best pairs found, with true residuals."""
 

@@ -4,9 +4,10 @@ A plain thread pool, unlike Numba's `parallel=True`, survives `fork` and concurr
 """
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
 from functools import cache
 from itertools import pairwise
 from typing import TypeVar
@@ -17,6 +18,7 @@ from threadpoolctl import ThreadpoolController
 Result = TypeVar("Result")
 
 _WORK_PER_THREAD = 200_000  # row operations; below this, waking a thread costs more than it saves
+_limit: ContextVar[int] = ContextVar("thread_limit", default=2**31)
 
 
 @cache
@@ -30,7 +32,17 @@ if hasattr(os, "register_at_fork"):
 
 def threads_for(work: float) -> int:
     """How many threads `work` row operations keep busy, up to NUMBA_NUM_THREADS."""
-    return max(1, min(numba.config.NUMBA_NUM_THREADS, int(work // _WORK_PER_THREAD)))
+    return max(1, min(numba.config.NUMBA_NUM_THREADS, _limit.get(), int(work // _WORK_PER_THREAD)))
+
+
+@contextmanager
+def limited_threads(count: int) -> Iterator[None]:
+    """Let the kernels that this thread starts use at most `count` threads."""
+    token = _limit.set(count)
+    try:
+        yield
+    finally:
+        _limit.reset(token)
 
 
 def on_threads(task: Callable[[int], Result], count: int) -> list[Result]:

@@ -17,7 +17,9 @@ from .matrices import matrix_graph
 from .tables import array_edges, frame_edges, list_edges
 
 
-def as_graph(graph: Any, *, weights: str | None = None, columns: str | None = None, client: Any = None) -> Graph:
+def as_graph(
+    graph: Any, *, weights: str | None = None, columns: str | None = None, client: Any = None
+) -> Graph:
     """Convert to a cleaned, undirected Graph, leaving the argument unchanged.
 
     Takes a Graph, a path, a SciPy sparse matrix, a NetworkX graph, PyG data, a data frame (pandas,

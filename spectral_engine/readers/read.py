@@ -4,6 +4,8 @@ import os
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
+
 from ..errors import InputError, TooLargeError
 from ..graph import Graph
 from ..graph.edges import Edges, clean
@@ -59,6 +61,7 @@ def read_graph(
         with open_content(Path(os.path.expanduser(shown))) as content:
             format = format or detect_format(content)
             edges = READERS[format](content, options)
+        pa.default_memory_pool().release_unused()  # Arrow would hold on to it throughout the solve
         return clean(edges, (name, format))
     except (InputError, TooLargeError) as error:
         raise type(error)(f"{shown}: {error}") from None

@@ -3,8 +3,9 @@
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import islice
 from functools import cached_property
+from itertools import islice
+from typing import TypeVar
 
 import numpy as np
 
@@ -14,12 +15,15 @@ from ..progress import Progress, Reporter
 from ..spaces import Block, Panel, Space
 from .contract import FLOOR, residual_target
 from .filters import Filter
+from .journal import Journal
 from .lanczos import Lanczos
 from .lobpcg import lobpcg
 from .multigrid import multigrid
 from .planner import Planner
 from .polish import polish
 from .rayleigh_ritz import RitzPairs
+
+Decision = TypeVar("Decision")
 
 _LOOSEST = 1e-3  # a looser tolerance could not tell neighbouring eigenvalues apart, and might skip one
 _NEXT_SLACK = 10  # the eigenvalue past the band needs no accurate vector
@@ -71,7 +75,13 @@ class Driver:
     """
 
     def __init__(
-        self, space: Space, count: int, settings: Settings, rng: np.random.Generator, report: Reporter
+        self,
+        space: Space,
+        count: int,
+        settings: Settings,
+        rng: np.random.Generator,
+        report: Reporter,
+        journal: Journal,
     ) -> None:
         self._space, self._count, self._settings, self._rng, self._report = (
             space,
@@ -80,9 +90,10 @@ class Driver:
             rng,
             report,
         )
+        self._journal = journal
         self._tol = float(np.clip(settings.tol, 1e-15, _LOOSEST))
         self._values = np.full(count + 1, np.inf)  # the latest estimates
-        self._block = 1 + count // (16 * space.width)
+        self._block = max(1 + count // (16 * space.width), space.lanes)
         self.complete = False  # the latest run converged, with no sign of a missing eigenvalue
         self.method = ""
         self.applications = 0
@@ -103,20 +114,38 @@ class Driver:
 
     def attempt(self) -> RitzPairs | None:
         """As `run`, but None where a polynomial is a poor choice or misses the tolerance."""
-        if not self._planner.polynomial_is_practical():
+        if not self._journal.stage and not self._plan(Planner.polynomial_is_practical):
             return None
         pairs = self.run()
         return pairs if self._met(pairs) else None
 
     def run(self) -> RitzPairs:
         """The best pairs found, whether or not they meet the tolerance. They may be more than `count`."""
-        settings = self._settings
+        journal = self._journal
+        if vectors := journal.take_vectors("finished"):
+            self._values, self.method = np.array(journal.facts["values"]), journal.facts["method"]
+            self.complete = True
+            return RitzPairs.of(self._space, vectors)
+        pairs = self._solve()
+        if self._met(pairs):
+            journal.note_finished(pairs.vectors, self._values, self.method)
+        return pairs
+
+    def _plan(self, decide: Callable[[Planner], Decision]) -> Decision:
+        """Probing and factorising take many small steps, so they are done beside the graph."""
+        planner = self._planner
+        self._planner, decision = self._space.compute(lambda: (planner, decide(planner)))
+        return decision
+
+    def _solve(self) -> RitzPairs:
+        settings, journal = self._settings, self._journal
         self._report(Progress("choosing a method"))
         if settings.method == "lobpcg" and settings.preconditioner == "amg":
-            return self._lobpcg([], multigrid(self._space), "amg")
+            return self._lobpcg(journal.take_vectors("lobpcg"), None)
+        recipe = journal.facts.get("filter")
+        filter = self._plan(lambda planner: planner.restore(recipe) if recipe else planner.first())
         planner = self._planner
-        filter = planner.first()
-        first_try = self._lobpcg_on if settings.method == "lobpcg" else self._lanczos
+        first_try = self._lobpcg_on if "lobpcg" in (settings.method, journal.stage) else self._lanczos
         pairs, filter = first_try(planner, filter)
         if self._met(pairs):
             return pairs
@@ -126,7 +155,7 @@ class Driver:
             pairs, filter = self._lanczos(planner, filter)
             if self._met(pairs):
                 return pairs
-        return self._lobpcg(pairs.vectors, filter.precondition, filter.name)
+        return self._lobpcg(pairs.vectors, filter)
 
     def _met(self, pairs: RitzPairs) -> bool:
         return self.complete and bool(self._errors(pairs).max() <= 1)
@@ -160,8 +189,11 @@ class Driver:
         """One run of Lanczos: the Ritz vectors, or the filter to start over with."""
         space, count = self._space, self._count
         self.method = f"lanczos, {filter.name} filter"
+        if state := self._journal.take_lanczos():
+            self._block = len(state.frontier)
         solver, stalled, last_cycle = self._fit_lanczos(filter), _Stall(patience=6), 0
-        for state in solver.iterate(space, self._counted(filter.apply), count + 1, filter.dtype, self._rng):
+        states = solver.iterate(space, self._counted(filter.apply), count + 1, filter.dtype, self._rng, state)
+        for state in states:
             self._values = values = filter.eigenvalues(state.values[: count + 1])
             with np.errstate(invalid="ignore"):
                 residuals = state.residuals[: count + 1] * filter.sensitivity(values)
@@ -182,6 +214,8 @@ class Driver:
             if errors.max() <= 1 or (state.cycle > last_cycle and stalled(errors)):
                 break
             last_cycle = state.cycle
+            self._journal.note_lanczos(state, filter)
+        assert state
         return state.take_vectors(space, panels_for(count, space.width))
 
     def _fit_lanczos(self, filter: Filter) -> Lanczos:
@@ -216,10 +250,11 @@ class Driver:
         return pairs
 
     def _lobpcg_on(self, _: Planner, filter: Filter) -> tuple[RitzPairs, Filter]:
-        return self._lobpcg([], filter.precondition, filter.name), filter
+        return self._lobpcg(self._journal.take_vectors("lobpcg"), filter), filter
 
-    def _lobpcg(self, start: Block, precondition: Callable[[Panel], Panel], name: str) -> RitzPairs:
-        """Its block is wider than the band, so no repeated eigenvalue is missed."""
+    def _lobpcg(self, start: Block, filter: Filter | None) -> RitzPairs:
+        """Its block is wider than the band, so no repeated eigenvalue is missed. No filter is multigrid."""
+        precondition, name = (filter.precondition, filter.name) if filter else (multigrid(self._space), "amg")
         space, count, width = self._space, self._count, self._space.width
         self.method = f"lobpcg, {name} preconditioner"
         panels = max(panels_for(count + 4 + count // 10, width), len(start))
@@ -246,6 +281,7 @@ class Driver:
             self._values, self.complete = pairs.values[: count + 1], errors.max() <= 1
             if self.complete or stalled(errors):
                 break
+            self._journal.note_lobpcg(pairs.vectors, filter)
         return pairs
 
 

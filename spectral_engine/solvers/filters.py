@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -15,6 +16,7 @@ class Filter(ABC):
 
     name: str
     cost: float  # of one panel, in gathered rows
+    recipe: dict[str, Any]  # JSON values from which `Planner.restore` makes it again
 
     def __init__(self, space: Space, dtype: DTypeLike) -> None:
         self.space, self.dtype = space, np.dtype(dtype)
@@ -52,6 +54,7 @@ class PolynomialFilter(Filter):
     def __init__(self, space: Space, dtype: DTypeLike, cut: float, degree: int) -> None:
         super().__init__(space, dtype)
         self.cut, self.degree = cut, degree
+        self.recipe = {"dtype": self.dtype.name, "cut": float(cut), "degree": int(degree)}
         self.cost = degree * space.laplacian.product_cost
         self._recurrence = _jacobi(cut, degree).astype(dtype).astype(float)
 
@@ -127,6 +130,7 @@ class InverseFilter(Filter):
     ) -> None:
         super().__init__(space, dtype)
         self.shift, self.max_cost, self._accuracy = shift, max_cost, accuracy
+        self.recipe = {"dtype": self.dtype.name, "shift": float(shift)}
         self._inverse = space.inverse(Factor.of(space.laplacian, pattern, shift, dtype))
         self.cost = self._inverse.cost
 

@@ -52,13 +52,23 @@ class Lanczos:
         count: int,
         dtype: DTypeLike,
         rng: np.random.Generator,
+        start: LanczosState | None = None,
     ) -> Iterator[LanczosState]:
-        """States with at least `count` Ritz pairs, for ever, within the complement of L's null vector."""
+        """States with at least `count` Ritz pairs, for ever, within the complement of L's null vector.
+
+        They carry on from `start`, a state with the same filter and block, whose panels are given up.
+        """
         width, null = space.width, space.null_block(dtype)
-        frontier = orthonormalize(space, [space.random(rng, dtype) for _ in range(self.block)], null, rng)[0]
         basis: Block = []
         projection = np.zeros((self.capacity * width,) * 2)  # basisᵀ F basis, upper triangle
         cycle = unexamined = 0
+        if start:
+            basis, frontier, cycle = self._restart(space, start, projection), start.frontier, start.cycle
+            del start
+        else:
+            frontier = orthonormalize(
+                space, [space.random(rng, dtype) for _ in range(self.block)], null, rng
+            )[0]
         while True:
             basis = basis + frontier
             known = null + basis
@@ -76,9 +86,13 @@ class Lanczos:
                 continue
             values, rotation = linalg.eigh(projection[:size, :size], lower=False, driver="evd")
             values, rotation, unexamined = values[::-1], rotation[:, ::-1], 0
-            yield LanczosState(values, rotation, link @ rotation[-new:], basis, frontier, cycle)
+            yield (state := LanczosState(values, rotation, link @ rotation[-new:], basis, frontier, cycle))
             if full:
-                kept = self.keep * width
-                basis = space.combine(basis, rotation[:, :kept], basis)
-                projection[:kept, :kept] = np.diag(values[:kept])
-                cycle += 1
+                basis, cycle = self._restart(space, state, projection), cycle + 1
+
+    def _restart(self, space: Space, state: LanczosState, projection: np.ndarray) -> Block:
+        """The Ritz vectors that there is room to keep, with their projection written."""
+        panels = len(state.basis)
+        kept = space.width * (self.keep if panels + self.block > self.capacity else panels)
+        projection[:kept, :kept] = np.diag(state.values[:kept])
+        return space.combine(state.basis, state.rotation[:, :kept], state.basis)

@@ -1,6 +1,7 @@
 """Choose a filter from the graph itself, and a better one when the choice goes badly."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -81,6 +82,14 @@ class Planner:
         assert isinstance(filter, PolynomialFilter)
         return PolynomialFilter(self._space, np.float64, filter.cut, min(2 * filter.degree, _MAX_DEGREE))
 
+    def restore(self, recipe: dict[str, Any]) -> Filter:
+        """The filter with that `recipe`."""
+        return self._inverse(**recipe) if "shift" in recipe else PolynomialFilter(self._space, **recipe)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A planner travels between a client and a worker without the probe's panels."""
+        return {name: value for name, value in vars(self).items() if name != "_probe"}
+
     @cached_property
     def _probe(self) -> Probe:
         return Probe(self._space, self._dtype, self._rng)
@@ -117,7 +126,9 @@ class Planner:
     def _inverse(self, shift: float, dtype: DTypeLike) -> Filter:
         accuracy = max(min(self._tol, 1e-4) / 10, 1e-14)
         max_cost = _MAX_DEGREE * self._space.laplacian.product_cost
-        return InverseFilter(self._space, dtype, self._pattern, shift, accuracy, max_cost)
+        return self._space.compute(
+            lambda: InverseFilter(self._space, dtype, self._pattern, shift, accuracy, max_cost)
+        )
 
     @staticmethod
     def _shift_for(values: np.ndarray) -> float:

@@ -18,11 +18,11 @@ class RitzPairs:
 
     @classmethod
     def of(cls, space: Space, vectors: Block) -> "RitzPairs":
-        values, norms = [], []
-        for panel in vectors:
+        def judge(panel: Panel) -> tuple[np.ndarray, np.ndarray]:
             quotients, remainder = residual(space, panel)
-            values.append(quotients)
-            norms.append(np.sqrt(space.dots(remainder, remainder)))
+            return quotients, np.sqrt(space.dots(remainder, remainder))
+
+        values, norms = zip(*space.measure(judge, vectors), strict=True)
         # Rounding may swap the quotients of a repeated eigenvalue.
         return cls(vectors, np.maximum.accumulate(np.concatenate(values).clip(0)), np.concatenate(norms))
 
@@ -38,10 +38,9 @@ def ritz_rotation(space: Space, basis: Block) -> np.ndarray:
     """The coefficients of the Ritz vectors in a basis of full rank, lowest first."""
     size = len(basis) * space.width
     stiffness, overlap = np.zeros((size, size)), np.zeros((size, size))
-    for done, panel in enumerate(basis, 1):
-        stop = done * space.width
-        products = space.gram(basis[:done], [space.apply(panel), panel])
-        stiffness[:stop, stop - space.width : stop], overlap[:stop, stop - space.width : stop] = np.hsplit(
-            products, 2
-        )
+    for first in range(0, len(basis), space.lanes):
+        group = basis[first : first + space.lanes]
+        products = space.gram(basis[:first] + group, [*map(space.apply, group), *group])
+        upper = np.s_[: len(products), first * space.width : len(products)]
+        stiffness[upper], overlap[upper] = np.hsplit(products, 2)
     return linalg.eigh(stiffness, overlap, lower=False)[1]

@@ -1,8 +1,8 @@
 """What a solver may ask of tall blocks. Blocks stay opaque; small results are float64 NumPy arrays."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 Panel: TypeAlias = Any  # `width` columns with a row per node, in float32 or float64
 Block: TypeAlias = list[Panel]  # panels of one precision, side by side
 Recurrence: TypeAlias = np.ndarray  # rows (a, b, c, s) of y ← (aL + b) y + c y_previous + s x
+Result = TypeVar("Result")
 
 
 class Inverse(Protocol):
@@ -31,6 +32,7 @@ class Space(ABC):
     width: int
     device: str
     can_invert = False
+    lanes = 1  # panels that are filtered side by side
 
     @abstractmethod
     def free_bytes(self) -> int:
@@ -75,6 +77,29 @@ class Space(ABC):
     def inverse(self, factor: "Factor") -> "Inverse":
         """Solves with this factor, in spaces that have `can_invert`."""
         raise NotImplementedError
+
+    def compute(self, function: Callable[[], Result]) -> Result:
+        """function(), for serial work on the whole graph. A cluster runs it on one worker, as it does the
+        functions of `transform` and `measure`, so these may refer to no panel but their argument."""
+        return function()
+
+    def transform(self, function: Callable[[Panel], Panel], panel: Panel, dtype: DTypeLike) -> Panel:
+        """function(panel), which is a panel of `dtype`."""
+        return function(panel)
+
+    def measure(self, function: Callable[[Panel], Result], block: Block) -> list[Result]:
+        """function(panel), which is small, for each panel."""
+        return [function(panel) for panel in block]
+
+    def over_chunks(
+        self, function: Callable[[slice, Iterator[np.ndarray]], Result], block: Block
+    ) -> list[Result]:
+        """function(rows, those rows of each panel as an array), for ranges of rows that cover the graph."""
+        return [function(slice(0, self.laplacian.size), map(self.to_host, block))]
+
+    def from_chunks(self, read: Callable[[slice], np.ndarray], dtype: DTypeLike) -> Panel:
+        """The panel whose rows are read(rows)."""
+        return self.from_host(read(slice(0, self.laplacian.size)), dtype)
 
     def apply(self, x: Panel) -> Panel:
         """Lx."""

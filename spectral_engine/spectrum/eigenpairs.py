@@ -1,13 +1,19 @@
 """The entry point: a graph in, a verified band of eigenpairs out."""
 
+import operator
 import time
+from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import replace
+from os import PathLike
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
+from ..checkpoints import Checkpoints
 from ..errors import ConvergenceError, InputError
-from ..graph import as_graph
+from ..graph import Graph, as_graph
 from ..memory import require_memory
 from ..options import (
     ComponentMode,
@@ -20,6 +26,7 @@ from ..options import (
 )
 from ..progress import Reporter, announcing_compilation
 from ..solvers.contract import residual_target
+from ..solvers.driver import Settings
 from ..spaces.devices import Placement
 from .bands import band_of_each, whole_band
 from .layout import lay_out
@@ -45,6 +52,8 @@ def eigenpairs(
     preconditioner: PreconditionerKind = "auto",
     device: Device = "auto",
     keep_on_device: bool = False,
+    client: Any = None,
+    checkpoint: str | PathLike[str] | Checkpoints | None = None,
     progress: Reporter | None = None,
 ) -> Eigenpairs:
     """The lowest `k` (by default 32) eigenpairs of a graph's Laplacian, or those numbered `band`.
@@ -60,6 +69,9 @@ def eigenpairs(
     `device="auto"` takes a GPU where it should gain. With `keep_on_device`, vectors made on a GPU stay
     there as a CuPy array, which `torch.from_dlpack` takes without a copy.
 
+    With a `distributed.Client`, its workers read and solve, and `vectors` is a lazy Dask array. With a
+    `checkpoint` folder, a solve of over a minute that was stopped carries on when it is called again.
+
     >>> eigenpairs([(0, 1), (1, 2)], k=2).values.round(6)
     array([1., 2.])
     """
@@ -68,24 +80,25 @@ def eigenpairs(
     check_choice("laplacian", laplacian, LaplacianKind)
     check_choice("components", components, ComponentMode)
     settings, dtype = settings_of(tol, seed, method, filter, preconditioner), float_type(dtype)
-    placement, report = Placement.of(device, settings, keep_on_device), progress or (lambda _: None)
-    with announcing_compilation(report):
-        graph = as_graph(graph)
+    placement, solver_kind, call = _place(device, settings, keep_on_device, client)
+    checkpoints = checkpoint if isinstance(checkpoint, Checkpoints | None) else Checkpoints(checkpoint)
+    report = progress or (lambda _: None)
+    with announcing_compilation(report), checkpoints or nullcontext():
+        graph = as_graph(graph, client=client)
         if not graph.n_nodes:
             raise InputError("the graph has no nodes")
-        layout, node_ids = lay_out(graph), graph.node_ids
-        if components == "largest":
-            layout, kept = layout.largest()
-            node_ids = node_ids[kept]
-        problem = Problem(layout, laplacian)
+        problem, kept = call(_pose, replace(graph, node_ids=graph.node_ids[:0]), laplacian, components)
+        layout, node_ids = problem.layout, graph.node_ids[kept]
         n, n_zero = len(node_ids), int(problem.singular.sum())
         if components != "each":
             _require_pairs(last, n if include_zero else n - n_zero, n, n_zero, include_zero)
-        result_bytes = 8 * (last - first + 1) * (n + 8 * len(layout.sizes) * (components == "each"))
+        result_bytes = (
+            8 * (last - first + 1) * (n * (client is None) + 8 * len(layout.sizes) * (components == "each"))
+        )
         require_memory(
             result_bytes, f"a band of {last - first + 1:,} vectors on {n:,} nodes", "narrow the band"
         )
-        solver = PartSolver(problem, settings, placement, report)
+        solver = solver_kind(problem, settings, placement, report, checkpoints)
         if components == "each":
             found = band_of_each(solver, first, last, include_zero)
         else:
@@ -130,6 +143,28 @@ def eigenpairs(
             pairs,
         )
     return pairs
+
+
+def _place(
+    device: Device, settings: Settings, keep_on_device: bool, client: Any
+) -> tuple[Placement, type[PartSolver], Callable[..., Any]]:
+    """Where the solvers run, what shares out the components, and how to call a function on the whole graph."""
+    if client is None:
+        return Placement.of(device, settings, keep_on_device), PartSolver, operator.call
+    from ..cluster.components import ClusterSolver
+    from ..cluster.placement import ClusterPlacement
+
+    placement = ClusterPlacement.on(client, device, settings, keep_on_device)
+    return placement, ClusterSolver, placement.cluster.call
+
+
+def _pose(
+    graph: Graph, laplacian: LaplacianKind, components: ComponentMode
+) -> tuple[Problem, np.ndarray | slice]:
+    """The problem, and the nodes that it keeps."""
+    layout = lay_out(graph)
+    layout, kept = layout.largest() if components == "largest" else (layout, slice(None))
+    return Problem(layout, laplacian), kept
 
 
 def _work(parts: list[Part], device: Device, seconds: float) -> Work:

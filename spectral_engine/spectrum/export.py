@@ -11,9 +11,10 @@ from ..spaces import Panel, Space
 from ..threads import over_rows
 
 if TYPE_CHECKING:
+    from ..cluster.vectors import LazyVectors
     from ..spaces.cuda.vectors import DeviceVectors
 
-Vectors: TypeAlias = "HostVectors | DeviceVectors"
+Vectors: TypeAlias = "HostVectors | DeviceVectors | LazyVectors"
 
 
 class HostVectors:
@@ -36,7 +37,7 @@ class HostVectors:
     ) -> None:
         """self[nodes, columns] = factors · panel[:, taken]."""
         operands = space.to_host(panel), taken, factors, self._array, nodes, columns
-        over_rows(partial(_scatter, *operands), len(nodes), 20)
+        over_rows(partial(scatter_rows, *operands), len(nodes), 20)
 
     def oriented(self, group: np.ndarray, factors: np.ndarray, dtype: np.dtype) -> np.ndarray:
         """The finished array: each group of rows has its own sign in each column, and each row its factor."""
@@ -45,17 +46,17 @@ class HostVectors:
 
         def sums(start: int, stop: int) -> np.ndarray:
             totals = np.zeros(shape)
-            _sum_powers(vectors, group, totals, start, stop)
+            sum_powers(vectors, group, totals, start, stop)
             return totals
 
         cubes, sizes, squares = np.sum(over_rows(sums, len(vectors), shape[2] / 2), axis=0)
-        signs = choose_signs(cubes, sizes, squares, partial(_sign_by_first_entry, vectors, group))
-        over_rows(partial(_rescale, vectors, group, signs, factors), len(vectors), shape[2] / 2)
+        signs = choose_signs(cubes, sizes, squares, partial(sign_by_first_entry, vectors, group))
+        over_rows(partial(rescale_rows, vectors, group, signs, factors), len(vectors), shape[2] / 2)
         return vectors.astype(dtype, copy=False)
 
 
 @njit(cache=True, nogil=True)
-def _scatter(
+def scatter_rows(
     source: np.ndarray,
     taken: np.ndarray,
     factors: np.ndarray,
@@ -72,7 +73,7 @@ def _scatter(
 
 
 @njit(cache=True, nogil=True)
-def _sum_powers(vectors: np.ndarray, group: np.ndarray, totals: np.ndarray, start: int, stop: int) -> None:
+def sum_powers(vectors: np.ndarray, group: np.ndarray, totals: np.ndarray, start: int, stop: int) -> None:
     for row in range(start, stop):
         own = np.uint32(group[row])
         for column in range(vectors.shape[1]):
@@ -84,9 +85,7 @@ def _sum_powers(vectors: np.ndarray, group: np.ndarray, totals: np.ndarray, star
 
 
 @njit(cache=True, nogil=True)
-def _sign_by_first_entry(
-    vectors: np.ndarray, group: np.ndarray, small: np.ndarray, signs: np.ndarray
-) -> None:
+def sign_by_first_entry(vectors: np.ndarray, group: np.ndarray, small: np.ndarray, signs: np.ndarray) -> None:
     for row in range(len(vectors)):
         for column in range(vectors.shape[1]):
             if not signs[group[row], column] and abs(vectors[row, column]) > small[group[row], column]:
@@ -94,7 +93,7 @@ def _sign_by_first_entry(
 
 
 @njit(cache=True, nogil=True)
-def _rescale(
+def rescale_rows(
     vectors: np.ndarray, group: np.ndarray, signs: np.ndarray, factors: np.ndarray, start: int, stop: int
 ) -> None:
     for row in range(start, stop):

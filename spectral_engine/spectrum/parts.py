@@ -2,16 +2,19 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 import numpy as np
 from scipy import linalg
 
+from ..checkpoints import Checkpoint, Checkpoints
 from ..laplacian import Laplacian
 from ..memory import require_memory
 from ..progress import Progress, Reporter
 from ..solvers.driver import Driver, Settings, least_panels, least_size
+from ..solvers.journal import Journal
 from ..solvers.rayleigh_ritz import RitzPairs
+from ..spaces import Space
 from ..spaces.devices import Placement
 from ..threads import single_threaded_blas
 from .export import HostVectors, Vectors
@@ -45,9 +48,14 @@ class PartSolver:
     settings: Settings
     placement: Placement
     report: Reporter
+    checkpoints: Checkpoints | None = None
 
     def solve_all(self, counts: np.ndarray | int) -> Iterator[Part]:
         """Up to `counts` pairs of every component, largest component first."""
+        return (self.solve(*batch) for batch in self.batches(counts))
+
+    def batches(self, counts: np.ndarray | int) -> Iterator[tuple[np.ndarray, int]]:
+        """The components that are solved together, with their count."""
         sizes = self.problem.layout.sizes
         bounds = np.flatnonzero(np.diff(sizes, prepend=0, append=0))
         for first, stop in zip(bounds[:-1], bounds[1:], strict=True):
@@ -55,15 +63,18 @@ class PartSolver:
             stack = max(_STACK_ENTRIES // size**2, 1) if size <= 100 else 1
             for low in range(first, stop, stack):
                 components = np.arange(low, min(low + stack, stop))
-                yield self.solve(components, int(np.broadcast_to(counts, sizes.shape)[components].max()))
+                yield components, int(np.broadcast_to(counts, sizes.shape)[components].max())
 
     def solve(self, components: np.ndarray, count: int) -> Part:
-        size, method = int(self.problem.layout.sizes[components[0]]), self.settings.method
-        if method == "auto" and size <= _DENSE_BASE + _DENSE_PER_PAIR * count:
-            method = "dense"
-        if method == "dense" or size < least_size(count, self.placement.width):
+        size = int(self.problem.layout.sizes[components[0]])
+        if self.is_dense(size, count):
             return self._dense(components, size, min(count, size))
         return self._iterative(int(components[0]), count)
+
+    def is_dense(self, size: int, count: int) -> bool:
+        method = self.settings.method
+        faster = method == "auto" and size <= _DENSE_BASE + _DENSE_PER_PAIR * count
+        return method == "dense" or faster or size < least_size(count, self.placement.width)
 
     def blank_vectors(self, width: int, groups: int, parts: list[Part]) -> Vectors:
         """Room for the result, beside the largest part if it can be."""
@@ -76,21 +87,30 @@ class PartSolver:
         with single_threaded_blas():
             if gpu and (part := self._attempt(gpu, laplacian, component, count)):
                 return part
-            driver = self._driver(self.placement, laplacian, count)
+            driver = self._driver(self.placement, laplacian, component, count)
             return self._part(component, count, driver, driver.run())
 
     def _attempt(self, gpu: Placement, laplacian: Laplacian, component: int, count: int) -> Part | None:
         """The part from a GPU that was not asked for; None if it lacks the memory or the method."""
         if laplacian.size >= least_size(count, gpu.width):
             with suppress(MemoryError):
-                driver = self._driver(gpu, laplacian, count)
+                driver = self._driver(gpu, laplacian, component, count)
                 if pairs := driver.attempt():
                     return self._part(component, count, driver, pairs)
         return None
 
-    def _driver(self, placement: Placement, laplacian: Laplacian, count: int) -> Driver:
+    def _driver(self, placement: Placement, laplacian: Laplacian, component: int, count: int) -> Driver:
         space = placement.space(laplacian, least_panels(count, placement.width))
-        return Driver(space, count, self.settings, np.random.default_rng(self.settings.seed), self.report)
+        rng, journal = np.random.default_rng(self.settings.seed), self._journal(space, component, count)
+        return Driver(space, count, self.settings, rng, self.report, journal)
+
+    def _journal(self, space: Space, component: int, count: int) -> Journal:
+        if self.checkpoints is None:
+            return Journal()
+        request = {"component": component, "count": count, "width": space.width, "inverts": space.can_invert}
+        checkpoint = Checkpoint(self.checkpoints, space, request | asdict(self.settings), self.report)
+        following = self.problem.layout.sizes[component + 1 : component + 2]
+        return Journal(checkpoint, more_follow=any(not self.is_dense(size, count) for size in following))
 
     def _part(self, component: int, count: int, driver: Driver, pairs: RitzPairs) -> Part:
         problem, rows, space = self.problem, self.problem.rows(component), driver.space

@@ -9,8 +9,13 @@ from ..options import ComponentMode, LaplacianKind
 
 
 def on_host(array: Any) -> np.ndarray:
-    """A NumPy array itself, or a copy of a CuPy array."""
-    return array if isinstance(array, np.ndarray) else array.get()
+    """A NumPy or Dask array itself, or a copy of a CuPy array."""
+    return array if isinstance(array, np.ndarray) or is_lazy(array) else array.get()
+
+
+def is_lazy(array: Any) -> bool:
+    """Whether it is a Dask array."""
+    return hasattr(array, "dask")
 
 
 @dataclass(frozen=True)
@@ -33,7 +38,7 @@ class Eigenpairs:
     """
 
     values: np.ndarray  # (k,) float64
-    vectors: np.ndarray  # (n, k); D-orthonormal for "rw", else orthonormal. CuPy's with `keep_on_device`
+    vectors: np.ndarray  # (n, k); D-orthonormal for "rw", else orthonormal. Or CuPy's, or Dask's
     residuals: np.ndarray  # (k,) ‖Lv − λv‖, recomputed in float64
     mask: np.ndarray  # (k,) False where a pair is padding
     node_ids: np.ndarray  # (n,)

@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 
 from ..encoding.embedding import Embedding
 from ..errors import InputError, SpectralEngineError
-from .filesystem import exchange, flush
+from ..filesystem import exchange, flush
 from .formats import format_of
 from .manifest import check_replaceable
 

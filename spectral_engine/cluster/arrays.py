@@ -1,0 +1,101 @@
+"""Lazy Dask arrays in row blocks, whose tasks read scratch files."""
+
+import weakref
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, TypeVar
+from uuid import uuid4
+
+import dask
+import dask.array as da
+import numpy as np
+from dask.highlevelgraph import HighLevelGraph
+from dask.task_spec import Task, TaskRef
+from distributed import Client
+from numpy.typing import DTypeLike
+
+from .parcels import Parcel, pack
+from .tasks import Cluster
+
+Result = TypeVar("Result")
+
+_clusters: dict[str, Cluster] = {}  # by the name of an array that is alive
+_in_use: "weakref.WeakKeyDictionary[Client, list[Any]]" = weakref.WeakKeyDictionary()
+
+
+def from_blocks(
+    cluster: Cluster, make: Callable[[slice], np.ndarray], blocks: list[slice], width: int, dtype: DTypeLike
+) -> da.Array:
+    """The array whose rows are make(rows), for each of `blocks`."""
+    name, parcel = _parcel(cluster, make)
+    layer = {(name, i, 0): Task((name, i, 0), _call, parcel, rows) for i, rows in enumerate(blocks)}
+    heights = tuple(rows.stop - rows.start for rows in blocks)
+    return da.Array(HighLevelGraph.from_collections(name, layer), name, (heights, (width,)), dtype)
+
+
+def map_blocks(
+    function: Callable[[slice, np.ndarray], np.ndarray], array: da.Array, width: int, dtype: DTypeLike
+) -> da.Array:
+    """The array whose rows are function(rows, array[rows])."""
+    name, graph = _over_blocks(function, array := array.rechunk({1: -1}))
+    return da.Array(graph, name, (array.chunks[0], (width,)), dtype)
+
+
+def each_block(function: Callable[[slice, np.ndarray], Result], array: da.Array) -> Iterator[Result]:
+    """function(rows, array[rows]) for each block in turn. Only a few results wait on the client at a time."""
+    name, graph = _over_blocks(function, array := array.rechunk({1: -1}))
+    keys, cluster = [(name, i, 0) for i in range(array.numblocks[0])], _cluster_of(array)
+    wave = 8 * (cluster.roster.threads if cluster else 1)
+    for start in range(0, len(keys), wave):
+        wanted = keys[start : start + wave]
+        needed = graph.cull(set(wanted))
+        if cluster:
+            yield from cluster.wait(cluster.client.get(needed, wanted, sync=False))
+        else:
+            yield from dask.base.get_scheduler(collections=[array])(needed, wanted)
+
+
+def in_blocks(array: da.Array, height: int) -> da.Array:
+    return array.rechunk((height, -1))
+
+
+def _over_blocks(function: Callable[..., Any], array: da.Array) -> tuple[str, HighLevelGraph]:
+    name, parcel = _parcel(_cluster_of(array), function)
+    stops = np.cumsum(array.chunks[0]).tolist()
+    layer = {
+        (name, i, 0): Task(
+            (name, i, 0), _call, parcel, slice(stop - height, stop), TaskRef((array.name, i, 0))
+        )
+        for i, (stop, height) in enumerate(zip(stops, array.chunks[0], strict=True))
+    }
+    return name, HighLevelGraph.from_collections(name, layer, [array])
+
+
+def _cluster_of(array: da.Array) -> Cluster | None:
+    """The cluster that made the array, while it runs."""
+    clusters = (_clusters.get(name) for name in array.dask.layers)
+    return next((each for each in clusters if each and each.client.status == "running"), None)
+
+
+def _parcel(cluster: Cluster | None, function: Callable[..., Any]) -> tuple[str, Parcel]:
+    """A name for a layer of tasks, and their function, whose files last as long as the layer."""
+    plain = function.func if isinstance(function, partial) else function
+    name = f"{getattr(plain, '__name__', 'rows').strip('_<>')}-{uuid4().hex}"
+    if not cluster:
+        return name, pack(function, None)
+    parcel, _clusters[name] = cluster.pack(function), cluster
+    weakref.finalize(parcel, _retire, name, parcel.mappings).atexit = False
+    return name, parcel
+
+
+def _retire(name: str, mappings: list[Any]) -> None:
+    """A future from `persist` or `compute` outlives the array, and may still need its files."""
+    client = _clusters.pop(name).client
+    if client.status == "running" and client.futures:
+        _in_use.setdefault(client, []).extend(mappings)
+    else:
+        _in_use.pop(client, None)
+
+
+def _call(function: Parcel, *args: Any) -> Any:
+    return function.open()(*args)
