@@ -68,7 +68,7 @@ def _clean(edges: Edges, origin: tuple[str, str] | None) -> Graph:
         keys.sort()
         weights, n_zeros = np.empty(0), 0
     else:
-        weights = _valid_weights(edges, edges.weights)
+        weights = valid_weights(edges, edges.weights)
         order = np.argsort(keys)
         order = order[weights[order] > 0]
         n_zeros = int(np.count_nonzero((weights == 0) & (sources != targets)))
@@ -91,7 +91,7 @@ def _clean(edges: Edges, origin: tuple[str, str] | None) -> Graph:
     return Graph(indptr, indices, values if len(values) else None, edges.node_ids, source)
 
 
-def _valid_weights(edges: Edges, listed: np.ndarray) -> np.ndarray:
+def valid_weights(edges: Edges, listed: np.ndarray) -> np.ndarray:
     weights = listed if listed.dtype.kind in "biuf" else _real_numbers(edges, listed)
     weights = weights.astype(np.float64, copy=False)
     valid = (weights >= 0) & (weights < np.inf)

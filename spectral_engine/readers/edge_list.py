@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import chain, takewhile
 
 from ..errors import InputError
@@ -18,21 +18,78 @@ from .numbers import is_number, parse_weights
 from .options import ReadOptions
 from .sides import settle_sides
 from .streams import Content
-from .table import Shape, read_table
+from .table import Shape, Table, read_table
 
 _KONECT_BANNER = re.compile(r"%\s*(sym|asym|bip)\s+(\w+)")
 _NO_EDGES = "the file lists no edges; check that it was written to its end, and check --format"
 
 
+@dataclass(frozen=True)
+class Grammar:
+    """How to read an edge list's rows, as its first lines and the options settle it."""
+
+    layout: Layout
+    chosen: EdgeColumns
+    options: ReadOptions
+    declared_bipartite: bool
+
+    @property
+    def shape(self) -> Shape:
+        layout, dialect = self.layout, self.layout.dialect
+        # Extra fields may come and go only where they can be neither a weight nor part of an id.
+        spaced = dialect.delimiter == BLANKS
+        settled = ignores_weights(self.options.weights) or (spaced and self.chosen.weight is not None)
+        remedy = "complete the line, put ids that hold the delimiter in quotes, or start a remark with #"
+        if dialect.numeric and not layout.header:
+            remedy = "give every line the same fields, or read only the ids with --weights none"
+        ragged = dialect.numeric and settled
+        return Shape(dialect, layout.width, self.chosen.positions, ragged, remedy, layout.header)
+
+    def edges(self, table: Table) -> Edges:
+        layout, column, place = self.layout, self.chosen.weight, table.places()
+        weights = weights_from = None
+        if column is not None:
+            weights = parse_weights(table.column(2), place, semicolons=layout.dialect.delimiter == ";")
+            weights_from = f"column {repr(layout.header[column]) if layout.header else column + 1}"
+        return Edges(*number_written_ids(table.column(0), table.column(1)), weights, weights_from, place)
+
+    def settle(self, edges: Edges) -> Edges:
+        """The checks that need the whole list. A cluster's `require_certain` must foresee each of them."""
+        layout, options = self.layout, self.options
+        if layout.guessed:
+            check_first_row(edges, layout.guessed, is_header=bool(layout.header))
+        if layout.dialect.tagged_width:
+            check_tags(edges, layout.dialect.comments)
+        if not layout.header and options.header is None:
+            check_count_line(edges)
+        if not layout.header and options.weights is None:
+            check_timestamps(edges)
+        return settle_sides(edges, options.bipartite, declared=self.declared_bipartite)
+
+
 def read_edge_list(content: Content, options: ReadOptions) -> Edges:
-    comments = (
-        "#%" if options.comments is None else "" if options.comments.lower() == "none" else options.comments
-    )
-    blocks = read_blocks(content)
+    return read_edge_blocks(read_blocks(content), options)
+
+
+def read_edge_blocks(blocks: Iterator[Block], options: ReadOptions) -> Edges:
+    grammar, blocks = find_grammar(blocks, options)
+    if grammar is None:
+        options.allow_only("weights", "comments")
+        return read_attribute_list(blocks, _comment_marks(options), options.weights)
+    table = read_table(blocks, grammar.shape)
+    if not len(table):
+        raise InputError(_NO_EDGES)
+    edges = grammar.edges(table)
+    del table
+    return grammar.settle(edges)
+
+
+def find_grammar(blocks: Iterator[Block], options: ReadOptions) -> tuple[Grammar | None, Iterator[Block]]:
+    """The grammar, which is None for a list with attributes, and the blocks from the first row on."""
+    comments = _comment_marks(options)
     for block in blocks:
         if has_attributes(sample_lines(block, comments)):
-            options.allow_only("weights", "comments")
-            return read_attribute_list(chain([block], blocks), comments, options.weights)
+            return None, chain([block], blocks)
         if layout := find_layout(block, comments, options):
             break
     else:
@@ -41,18 +98,16 @@ def read_edge_list(content: Content, options: ReadOptions) -> Edges:
     banner = _KONECT_BANNER.match(block.text)
     declared_unweighted = banner and banner[2] == "unweighted" and options.weights is None
     options = replace(options, weights="none") if declared_unweighted else options
-    chosen = _choose_columns(block, layout, options)
-    edges = _read_rows(chain([block.from_line(layout.first_line)], blocks), layout, chosen, options)
+    grammar = Grammar(
+        layout, _choose_columns(block, layout, options), options, bool(banner and banner[1] == "bip")
+    )
+    return grammar, chain([block.from_line(layout.first_line)], blocks)
 
-    if layout.guessed:
-        check_first_row(edges, layout.guessed, is_header=bool(layout.header))
-    if layout.dialect.tagged_width:
-        check_tags(edges, comments)
-    if not layout.header and options.header is None:
-        check_count_line(edges)
-    if not layout.header and options.weights is None:
-        check_timestamps(edges)
-    return settle_sides(edges, options.bipartite, declared=bool(banner and banner[1] == "bip"))
+
+def _comment_marks(options: ReadOptions) -> str:
+    return (
+        "#%" if options.comments is None else "" if options.comments.lower() == "none" else options.comments
+    )
 
 
 def _choose_columns(block: Block, layout: Layout, options: ReadOptions) -> EdgeColumns:
@@ -73,30 +128,3 @@ def _choose_columns(block: Block, layout: Layout, options: ReadOptions) -> EdgeC
                 return replace(chosen, weight=2 if is_number("".join(first[2:3]).replace(",", ".")) else None)
             return chosen
     return choose_columns(None, layout.width, options.columns, options.weights)
-
-
-def _read_rows(blocks: Iterator[Block], layout: Layout, chosen: EdgeColumns, options: ReadOptions) -> Edges:
-    # Extra fields may come and go only where they can be neither a weight nor part of an id.
-    spaced = layout.dialect.delimiter == BLANKS
-    settled = ignores_weights(options.weights) or (spaced and chosen.weight is not None)
-    remedy = "complete the line, put ids that hold the delimiter in quotes, or start a remark with #"
-    if layout.dialect.numeric and not layout.header:
-        remedy = "give every line the same fields, or read only the ids with --weights none"
-    shape = Shape(
-        layout.dialect,
-        layout.width,
-        chosen.positions,
-        layout.dialect.numeric and settled,
-        remedy,
-        layout.header,
-    )
-    table = read_table(blocks, shape)
-    if not len(table):
-        raise InputError(_NO_EDGES)
-
-    place = table.places()
-    weights = weights_from = None
-    if chosen.weight is not None:
-        weights = parse_weights(table.column(2), place, semicolons=layout.dialect.delimiter == ";")
-        weights_from = f"column {repr(layout.header[chosen.weight]) if layout.header else chosen.weight + 1}"
-    return Edges(*number_written_ids(table.column(0), table.column(1)), weights, weights_from, place)

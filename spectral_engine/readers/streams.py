@@ -47,14 +47,12 @@ class Content:
         self.head = stream.peek(_HEAD_BYTES)
         self._share_read = share_read
         self._charged = 0.0
-        self._available: int | None = None
+        self._available = available_memory()
 
     def charge(self, n_bytes: float) -> None:
         """Count the memory that the part just read will take, and refuse if the whole file would not fit."""
         self._charged += n_bytes
         if self._charged > _SMALL_JOB_BYTES:
-            if self._available is None:
-                self._available = available_memory()
             remedy = "use a machine with more memory, or a smaller graph"
             require_memory(self._charged / self._share_read(), "reading it", remedy, self._available)
 
