@@ -86,6 +86,7 @@ def test_combinations_may_overwrite_their_inputs(cupy, cuda_space, dtype, size, 
 
 def test_float32_sums_stay_accurate_over_a_million_rows(cupy, cuda_space):
     space = cuda_space(laplacian_of(gallery.cycle(1_000_000)))
+    space._scratch = 0  # the worst case: one thread block sums all rows
     row = np.linspace(0.1, 1, WIDTH, dtype=np.float32)  # equal terms, whose rounding errors add up
     panel, exact = space.from_host(row[None], np.float32), 2e6 * np.outer(row.astype(float), row)
     np.testing.assert_allclose(space.gram([panel], [panel]), exact, rtol=4e-6)
