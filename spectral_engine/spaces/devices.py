@@ -39,7 +39,7 @@ class Placement:
         if device == "cuda" and (failure := gpu_failure()):
             raise InputError(
                 f"device='cuda' needs CuPy and an NVIDIA GPU with its driver ({failure}); "
-                "install the extra with `pip install 'spectral-engine[cuda]'`, or use device='cpu'"
+                "run `pip install '.[cuda]'` in a clone of the project, or use device='cpu'"
             )
         return cls(device, keep_on_device)
 
