@@ -171,7 +171,7 @@ class Checkpoint:
 
 
 def _digest(laplacian: Laplacian, rows: slice, _: Iterator[np.ndarray]) -> bytes:
-    """Of the fixed stretches of the operator that start in `rows`, so the key does not depend on the chunks."""
+    """Of the operator's fixed stretches that start in `rows`, so that the chunks play no part in the key."""
     step, digests = 2**16, b""
     for start in range(-(-rows.start // step) * step, rows.stop, step):
         indptr, own = laplacian.indptr[start : start + step + 1], slice(start, start + step)

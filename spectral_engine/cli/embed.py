@@ -31,6 +31,11 @@ def embed(
     filter: options.Filter = "auto",
     preconditioner: options.Preconditioner = "auto",
     device: options.SolverDevice = "auto",
+    workers: options.Workers = None,
+    memory_limit: options.MemoryLimit = None,
+    scheduler: options.Scheduler = None,
+    scratch: options.Scratch = None,
+    checkpoint_every: options.CheckpointEvery = 60,
     format: options.Format = None,
     weights: options.Weights = None,
     columns: options.Columns = None,
@@ -48,6 +53,7 @@ def embed(
     from ..encoding.settings import EncodingSettings
     from ..spectrum.request import band_of
     from ..store import Destination
+    from .cluster import checkpoints_beside, cluster_client
     from .facts import embedding_facts
     from .interrupts import interruptibly
     from .progress import showing_progress
@@ -55,7 +61,15 @@ def embed(
     from .stopwatch import Stopwatch
     from .summary import embedding_lines, print_lines
 
-    not_for_embed = {"source", "output", "overwrite", "quiet", *options.READING}
+    not_for_embed = {
+        "source",
+        "output",
+        "overwrite",
+        "quiet",
+        "checkpoint_every",
+        *options.CLUSTER,
+        *options.READING,
+    }
     request = {name: value for name, value in context.params.items() if name not in not_for_embed}
     request["band"] = options.parse_band(band)
     band_of(k, request["band"])  # mistakes that need no graph are reported before it is read
@@ -65,12 +79,18 @@ def embed(
 
     with Destination(output, overwrite=overwrite, graph_file=file_named(source)) as destination:
         download(source)
-        with showing_progress(quiet) as show:
+        with (
+            checkpoints_beside(output, checkpoint_every) as request["checkpoint"],
+            cluster_client(workers, memory_limit, scheduler, scratch) as client,
+            showing_progress(quiet) as show,
+        ):
             watch = Stopwatch(show)
             with watch.stage("reading"):
-                subject = interruptibly(lambda: open_source(source, context.params))
+                subject = interruptibly(lambda: open_source(source, context.params, client))
             with watch.stage("embedding"):
-                embedding = interruptibly(lambda: embed_source(subject, **request, progress=show))
+                embedding = interruptibly(
+                    lambda: embed_source(subject, **request, client=client, progress=show)
+                )
             with watch.stage("writing"):
                 destination.write(embedding)
     print_lines([*embedding_lines(embedding_facts(embedding)), ("time", str(watch)), ("output", output)])

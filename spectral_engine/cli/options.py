@@ -66,6 +66,23 @@ Comments = Annotated[
 Header = Annotated[bool | None, _option(_READING, "Whether the first row names the columns.")]
 Bipartite = Annotated[bool | None, _option(_READING, "Whether the id columns count separate nodes.")]
 
+_CLUSTER = "Cluster and checkpoints"
+
+Workers = Annotated[int | None, _option(_CLUSTER, "Start N Dask workers on this machine.", metavar="N")]
+MemoryLimit = Annotated[
+    str | None, _option(_CLUSTER, "Of each of those workers (an even share).", metavar="4GB")
+]
+Scheduler = Annotated[
+    str | None, _option(_CLUSTER, "Use the Dask cluster at this address.", metavar="ADDRESS")
+]
+Scratch = Annotated[
+    str | None, _option(_CLUSTER, "A folder that all workers share (temporary).", metavar="FOLDER")
+]
+CheckpointEvery = Annotated[
+    float, _option(_CLUSTER, "Save a long solve beside OUT this often (60); inf: never.", metavar="SECONDS")
+]
+
+CLUSTER = ("workers", "memory_limit", "scheduler", "scratch")
 READING = ("format", "weights", "columns", "delimiter", "comments", "header", "bipartite")
 
 

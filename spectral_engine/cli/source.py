@@ -18,11 +18,11 @@ def download(name: str) -> None:
         fetch(name.removeprefix("snap:"))
 
 
-def open_source(name: str, parameters: dict[str, Any]) -> Graph | Embedding:
+def open_source(name: str, parameters: dict[str, Any], client: Any = None) -> Graph | Embedding:
     """`parameters` are the command's; those that concern reading are used."""
     reading = {option: parameters[option] for option in READING if parameters[option] is not None}
     if not is_output(name):
-        return read_graph(name, **reading)
+        return read_graph(name, **reading, client=client)
     if reading:
         raise InputError(
             f"--{next(iter(reading))} is for reading a graph, and {name} is an embedding; leave it out"

@@ -2,7 +2,7 @@
 
 import weakref
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import partial, wraps
 from typing import Any, TypeVar
 from uuid import uuid4
 
@@ -11,16 +11,16 @@ import dask.array as da
 import numpy as np
 from dask.highlevelgraph import HighLevelGraph
 from dask.task_spec import Task, TaskRef
-from distributed import Client
 from numpy.typing import DTypeLike
 
+from . import settings
 from .parcels import Parcel, pack
+from .scratch import Scratch, write_into
 from .tasks import Cluster
 
 Result = TypeVar("Result")
 
 _clusters: dict[str, Cluster] = {}  # by the name of an array that is alive
-_in_use: "weakref.WeakKeyDictionary[Client, list[Any]]" = weakref.WeakKeyDictionary()
 
 
 def from_blocks(
@@ -28,7 +28,9 @@ def from_blocks(
 ) -> da.Array:
     """The array whose rows are make(rows), for each of `blocks`."""
     name, parcel = _parcel(cluster, make)
-    layer = {(name, i, 0): Task((name, i, 0), _call, parcel, rows) for i, rows in enumerate(blocks)}
+    layer: dict[Any, Task] = {
+        (name, i, 0): Task((name, i, 0), _call, parcel, rows) for i, rows in enumerate(blocks)
+    }
     heights = tuple(rows.stop - rows.start for rows in blocks)
     return da.Array(HighLevelGraph.from_collections(name, layer), name, (heights, (width,)), dtype)
 
@@ -37,7 +39,12 @@ def map_blocks(
     function: Callable[[slice, np.ndarray], np.ndarray], array: da.Array, width: int, dtype: DTypeLike
 ) -> da.Array:
     """The array whose rows are function(rows, array[rows])."""
-    name, graph = _over_blocks(function, array := array.rechunk({1: -1}))
+
+    @wraps(function)
+    def typed(rows: slice, block: np.ndarray) -> np.ndarray:
+        return function(rows, block).astype(dtype, copy=False)
+
+    name, graph = _over_blocks(typed, array := array.rechunk({1: -1}))
     return da.Array(graph, name, (array.chunks[0], (width,)), dtype)
 
 
@@ -55,20 +62,26 @@ def each_block(function: Callable[[slice, np.ndarray], Result], array: da.Array)
             yield from dask.base.get_scheduler(collections=[array])(needed, wanted)
 
 
-def in_blocks(array: da.Array, height: int) -> da.Array:
-    return array.rechunk((height, -1))
+def mapped(array: da.Array) -> np.ndarray:
+    """The array in a scratch file that the workers fill, for a writer that streams it from one process."""
+    cluster = _cluster_of(array)
+    scratch = cluster.scratch if cluster else Scratch(settings.scratch_parent())
+    out = scratch.blank(array.size, array.dtype).reshape(array.shape)
+    for _ in each_block(lambda rows, block: write_into(out[rows], block), array):
+        pass
+    return out
 
 
 def _over_blocks(function: Callable[..., Any], array: da.Array) -> tuple[str, HighLevelGraph]:
     name, parcel = _parcel(_cluster_of(array), function)
     stops = np.cumsum(array.chunks[0]).tolist()
-    layer = {
+    layer: dict[Any, Task] = {
         (name, i, 0): Task(
             (name, i, 0), _call, parcel, slice(stop - height, stop), TaskRef((array.name, i, 0))
         )
         for i, (stop, height) in enumerate(zip(stops, array.chunks[0], strict=True))
     }
-    return name, HighLevelGraph.from_collections(name, layer, [array])
+    return name, HighLevelGraph.from_collections(name, layer, [array])  # type: ignore[list-item]
 
 
 def _cluster_of(array: da.Array) -> Cluster | None:
@@ -89,12 +102,13 @@ def _parcel(cluster: Cluster | None, function: Callable[..., Any]) -> tuple[str,
 
 
 def _retire(name: str, mappings: list[Any]) -> None:
+    _hold_while_busy(_clusters.pop(name).client, mappings)
+
+
+def _hold_while_busy(client: Any, mappings: list[Any]) -> None:
     """A future from `persist` or `compute` outlives the array, and may still need its files."""
-    client = _clusters.pop(name).client
     if client.status == "running" and client.futures:
-        _in_use.setdefault(client, []).extend(mappings)
-    else:
-        _in_use.pop(client, None)
+        client.loop.add_callback(client.loop.call_later, 0.25, _hold_while_busy, client, mappings)
 
 
 def _call(function: Parcel, *args: Any) -> Any:

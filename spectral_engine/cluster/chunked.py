@@ -108,7 +108,7 @@ class ChunkedSpace(Space):
         return self._panels(results, y.dtype)[0]
 
     def _on_chunks(self, function: Callable[..., Any], block: Block, *args: Any) -> list[Deferred]:
-        """function(the chunk's local space, its rows, its tiles of the block, *args), at each chunk's home."""
+        """function(a chunk's local space, its rows, its tiles of the block, *args), at each one's home."""
         name = function.__name__.strip("_")
         return [
             self.at(slot, _in_chunk, (panel.tiles[i] for panel in block), rows, function, *args, name=name)
@@ -122,8 +122,16 @@ class ChunkedSpace(Space):
 
 def copy_into(space: LocalSpace, parts: Sequence[Panel]) -> Panel:
     """A panel of the space's own memory that starts with these rows."""
-    panel, start = space.empty(parts[0].dtype), 0
+    return fill(space.empty(parts[0].dtype), 0, parts)
+
+
+def fill(panel: Panel, start: int, parts: Sequence[Panel]) -> Panel:
+    """Write rows from `start` on. Those from another worker are NumPy arrays, whatever the device."""
     for part in parts:
+        if isinstance(part, np.ndarray) and not isinstance(panel, np.ndarray):
+            from ..spaces.cuda.runtime import upload
+
+            part = upload(part, part.dtype)
         panel[start : start + len(part)] = part
         start += len(part)
     return panel

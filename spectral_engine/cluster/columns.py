@@ -11,6 +11,7 @@ from numpy.typing import DTypeLike
 from ..factor import Factor
 from ..spaces import Block, Panel, Recurrence
 from ..spaces.interface import Inverse
+from ..spectrum.result import on_host
 from .chunked import ChunkedPanel, ChunkedSpace, Tile, copy_into
 from .parcels import Parcel
 from .station import THE_SPACE, InverseRecipe, Station
@@ -92,7 +93,7 @@ def _filter(station: Station, tiles: Block, function: Parcel) -> Block:
 
 
 def _send(inputs: list[Block], position: int, rows: slice) -> Block:
-    return [inputs[0][position][rows]]
+    return [on_host(inputs[0][position][rows])]
 
 
 def _receive(station: Station, tiles: Block, rows: range, within: slice) -> Block:

@@ -27,7 +27,7 @@ class ClusterSolver(PartSolver):
     placement: ClusterPlacement
 
     def solve_all(self, counts: np.ndarray | int) -> Iterator[Part]:
-        small = []
+        small: list[Batch] = []
         for batch in self.batches(counts):
             if not small and self._is_large(*batch):
                 yield super().solve(*batch)

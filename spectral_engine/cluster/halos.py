@@ -6,7 +6,8 @@ import numpy as np
 
 from ..laplacian import Laplacian
 from ..spaces import Block, Panel, Recurrence
-from .chunked import ChunkedSpace, Tile, copy_into
+from ..spectrum.result import on_host
+from .chunked import ChunkedSpace, Tile, copy_into, fill
 from .parcels import Parcel
 from .station import Station
 
@@ -66,32 +67,29 @@ def _slab(laplacian: Laplacian, rows: range, chunks: list[range]) -> Slab:
     halo, position = np.unique(indices[outside], return_inverse=True)
     indices[outside] = len(rows) + position
     halo = halo + rows.start
-    entries = (
+    scale, diagonal, mass = (
         np.pad(array[rows.start : rows.stop], (0, len(halo)))
         for array in (laplacian.scale, laplacian.diagonal, laplacian.mass)
     )
     indptr = np.pad(indptr - indptr[0], (0, len(halo)), "edge")
     weights = None if laplacian.weights is None else laplacian.weights[edges]
     by_chunk = [halo[slice(*np.searchsorted(halo, [of.start, of.stop]))] - of.start for of in chunks]
-    return Slab(Laplacian(indptr, indices, weights, *entries, singular=False), by_chunk)  # type: ignore[misc]
+    return Slab(Laplacian(indptr, indices, weights, scale, diagonal, mass, singular=False), by_chunk)
 
 
 def _widen(station: Station, tiles: Block, rows: range, operator: Parcel) -> Block:
     panel = station.space(("slab", rows), operator.open).from_host(np.zeros((1, 1)), tiles[0].dtype)
-    panel[: len(rows)] = tiles[0][: len(rows)]
-    return [panel]
+    return [fill(panel, 0, [tiles[0][: len(rows)]])]
 
 
 def _halo(inputs: list[Block], message: Parcel) -> Block:
-    return [inputs[0][0][rows] for rows in message.open()]
+    return [on_host(inputs[0][0][rows]) for rows in message.open()]
 
 
 def _step(station: Station, tiles: Block, rows: range, operator: Parcel, coefficients: np.ndarray) -> Block:
     """y's halo rows are scratch, which every run of this task fills alike."""
-    (y, previous, x, *halo), start = tiles, len(rows)
-    for part in halo:
-        y[start : start + len(part)] = part
-        start += len(part)
+    y, previous, x, *halo = tiles
+    fill(y, len(rows), halo)
     space = station.space(("slab", rows), operator.open)
     out = space.empty(y.dtype)
     space.step(coefficients, y, previous, x, out)

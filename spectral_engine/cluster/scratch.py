@@ -21,7 +21,7 @@ _LOCK = "lock"
 
 
 class Mapping(mmap.mmap):
-    """A whole file. It is writable only because Numba would compile every kernel again for read-only arrays."""
+    """A whole file. Writable, because Numba would compile every kernel again for read-only arrays."""
 
     path: str
     address: int

@@ -28,3 +28,8 @@ def split() -> Split:
     choice = dask.config.get("spectral-engine.split", "auto")
     check_choice("spectral-engine.split", choice, Split)
     return choice
+
+
+def part_size() -> int:
+    """The most bytes of an edge list that one task parses."""
+    return dask.utils.parse_bytes(dask.config.get("spectral-engine.part-size", "32MiB"))

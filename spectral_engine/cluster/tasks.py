@@ -58,8 +58,8 @@ class Cluster:
         writable = self.on_every_worker(lambda folder: os.access(folder, os.W_OK), scratch.folder)
         if not all(writable):
             raise InputError(
-                f"{writable.count(False)} of the workers cannot write to {scratch.folder}; choose a folder that "
-                "they share with the client, with --scratch or spectral-engine.scratch in Dask's configuration"
+                f"{writable.count(False)} of the workers cannot write to {scratch.folder}; name a folder "
+                "that they share with the client, in --scratch or Dask's setting spectral-engine.scratch"
             )
         return scratch
 
@@ -88,7 +88,7 @@ class Cluster:
         """As `Client.gather`, but a cluster that cannot finish is an error rather than a hang."""
         self.roster.check()
         gathering = self.client.gather(submitted, asynchronous=True)
-        outcome = asyncio.run_coroutine_threadsafe(gathering, self.client.loop.asyncio_loop)
+        outcome = asyncio.run_coroutine_threadsafe(gathering, self.client.loop.asyncio_loop)  # type: ignore[union-attr]
         try:
             while not futures.wait([outcome], CHECK_SECONDS / 4).done and not outcome.cancelled():
                 self.roster.check()
@@ -146,7 +146,7 @@ class Cluster:
         if wanted:
             places = {key: [] if slot is None else [homes[slot]] for key, (_, slot, _) in pending.items()}
             ranks = {key: int(urgent) for key, (_, _, urgent) in pending.items()}
-            layer = {key: task for key, (task, _, _) in pending.items()}
+            layer: dict[Any, Task] = {key: task for key, (task, _, _) in pending.items()}
             graph = HighLevelGraph({self._token: layer}, {self._token: set()})  # a plain dict would be hashed
             with dask.annotate(
                 workers=_Lookup(places, []), priority=_Lookup(ranks, 0), allow_other_workers=True

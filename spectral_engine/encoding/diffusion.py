@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ..errors import InputError
-from ..spectrum.result import Eigenpairs
+from ..spectrum.result import Eigenpairs, is_lazy
 from .moments import RowGroups
 from .settings import EncodingSettings
 
@@ -23,7 +23,7 @@ def diffusion_coordinates(pairs: Eigenpairs, settings: EncodingSettings) -> np.n
 
 
 def _row_groups(pairs: Eigenpairs) -> RowGroups:
-    if isinstance(pairs.vectors, np.ndarray):
+    if isinstance(pairs.vectors, np.ndarray) or is_lazy(pairs.vectors):
         return RowGroups(pairs)
     from .device_moments import DeviceRowGroups
 

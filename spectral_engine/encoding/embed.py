@@ -6,11 +6,13 @@ from typing import Any
 
 from numpy.typing import DTypeLike
 
+from ..checkpoints import Checkpoints
 from ..errors import InputError
 from ..graph import as_graph
 from ..options import ComponentMode, Device, FilterKind, LaplacianKind, Method, PreconditionerKind
 from ..progress import Reporter
 from ..spectrum import Eigenpairs, eigenpairs
+from ..spectrum.result import is_lazy
 from ..version import __version__
 from .diffusion import diffusion_coordinates
 from .embedding import Embedding
@@ -40,6 +42,8 @@ def embed(
     preconditioner: PreconditionerKind = "auto",
     device: Device = "auto",
     keep_on_device: bool = False,
+    client: Any = None,
+    checkpoint: str | PathLike[str] | Checkpoints | None = None,
     progress: Reporter | None = None,
 ) -> Embedding:
     """Coordinates e^(−tλ) φ for every node, standardised, from a band of Laplacian eigenpairs.
@@ -50,7 +54,8 @@ def embed(
     An option left at None takes the stored value if there is one. Otherwise `encoding` is "diffusion",
     `t` 0, `standardize` "none", `dtype` float32 and `laplacian` "rw", and the rest are as in
     `eigenpairs`. The result keeps the float64 eigenvectors beside the coordinates: 12 n k bytes in all.
-    With `keep_on_device`, a new solve on a GPU leaves both there, as CuPy arrays.
+    With `keep_on_device`, a new solve on a GPU leaves both there, as CuPy arrays. With a Dask
+    `client`, both are lazy Dask arrays, which the workers write when the embedding is saved.
 
     >>> embed([(0, 1), (1, 2)], k=2, t=1).eigenvalues.round(6)
     array([1., 2.])
@@ -75,11 +80,22 @@ def embed(
     )
     if isinstance(source, Embedding | Eigenpairs):
         pairs = reuse(_eigenpairs_of(source).to_host(), options)
+        if client is not None and not is_lazy(pairs.vectors):
+            raise InputError(
+                "a cluster has no effect on stored eigenpairs, which are not solved again; leave it out"
+            )
     else:
-        graph = as_graph(source)
+        graph = as_graph(source, client=client)
         options.setdefault("laplacian", "rw")
-        pairs = eigenpairs(graph, **options, keep_on_device=keep_on_device, progress=progress)
-        provenance = {"graph": graph_record(graph)}
+        pairs = eigenpairs(
+            graph,
+            **options,
+            keep_on_device=keep_on_device,
+            client=client,
+            checkpoint=checkpoint,
+            progress=progress,
+        )
+        provenance = {"graph": graph_record(graph, client)}
     del source  # frees a loaded store's old coordinates before the new ones are made
 
     made = {"version": __version__, "solve": solve_record(pairs), "encoding": asdict(settings)}

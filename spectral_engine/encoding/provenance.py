@@ -1,7 +1,7 @@
 """The JSON record of how an embedding was made, in the parts "graph", "solve" and "encoding"."""
 
 import os
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from ..graph import Graph
@@ -9,16 +9,24 @@ from ..spectrum.result import Eigenpairs, Work
 from .reuse import worst_relative_residual
 
 
-def graph_record(graph: Graph) -> dict[str, Any]:
+def graph_record(graph: Graph, client: Any = None) -> dict[str, Any]:
     source = graph.source
     return {
         "n_nodes": graph.n_nodes,
         "n_edges": graph.n_edges,
         "weighted": graph.weights is not None,
-        "fingerprint": graph.fingerprint(),
+        "fingerprint": _fingerprint(graph, client),
         "source": source and asdict(source),
         "path": source and file_named(source.name),
     }
+
+
+def _fingerprint(graph: Graph, client: Any) -> str:
+    if client is None:
+        return graph.fingerprint()
+    from ..cluster.tasks import Cluster
+
+    return Cluster(client).call(Graph.fingerprint, replace(graph, node_ids=graph.node_ids[:0]))
 
 
 def file_named(name: str) -> str | None:

@@ -8,7 +8,7 @@ import numpy as np
 from ..errors import InputError
 from ..spectrum.request import band_of, settings_of
 from ..spectrum.result import Eigenpairs
-from .rows import row_blocks
+from .rows import each_block
 
 _FIXED_BY_THE_SOLVE = ("laplacian", "components", "include_zero", "seed")
 _SOLVER_CHOICES = ("method", "filter", "preconditioner", "device")
@@ -85,6 +85,6 @@ def worst_relative_residual(pairs: Eigenpairs) -> float:
 
 def _rows_taking_part(vectors: np.ndarray, component: np.ndarray) -> np.ndarray:
     takes_part = np.zeros(component.max() + 1, bool)
-    for rows in row_blocks(vectors.shape):
-        takes_part[component[rows][vectors[rows].any(axis=1)]] = True
+    for labels in each_block(lambda rows, block: component[rows][block.any(axis=1)], vectors):
+        takes_part[labels] = True
     return takes_part[component]

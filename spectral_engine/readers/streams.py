@@ -81,8 +81,15 @@ def open_content(path: Path) -> Iterator[Content]:
             reason = getattr(error, "strerror", None) or error
             raise InputError(f"cannot be opened ({reason}); give the path of a graph file") from None
         size = path.stat().st_size if path.is_file() else 0
+        yield stack.enter_context(stream_content(file, path.name, size))
+
+
+@contextmanager
+def stream_content(file: io.BufferedReader, name: str, size: int) -> Iterator[Content]:
+    """As `open_content`, for an open file of `size` bytes, or 0 if that is unknown."""
+    with ExitStack() as stack:
         try:
-            yield _unwrap(file, path.name, lambda: file.tell() / size if size else 1, stack)
+            yield _unwrap(file, name, lambda: file.tell() / size if size else 1, stack)
             stack.close()  # reads an archive to its end
         except DAMAGE as error:
             raise damaged(error) from None

@@ -15,11 +15,9 @@ class Journal:
 
     def __init__(self, checkpoint: Checkpoint | None = None, more_follow: bool = False) -> None:
         self._checkpoint, self._more_follow = checkpoint, more_follow
-        self._saved = checkpoint and checkpoint.load()
-        self.stage: str | None = (
-            self._saved and self._saved.facts["stage"]
-        )  # "lanczos", "lobpcg" or "finished"
+        self._saved = checkpoint.load() if checkpoint else None
         self.facts: dict[str, Any] = self._saved.facts if self._saved else {}
+        self.stage: str | None = self.facts.get("stage")  # "lanczos", "lobpcg" or "finished"
 
     def take_lanczos(self) -> LanczosState | None:
         """The saved state, once."""

@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
@@ -12,6 +13,7 @@ from filelock import FileLock, Timeout
 from ..encoding.embedding import Embedding
 from ..errors import InputError, SpectralEngineError
 from ..filesystem import exchange, flush
+from ..spectrum.result import is_lazy
 from .formats import format_of
 from .manifest import check_replaceable
 
@@ -59,6 +61,10 @@ class Destination:
     def write(self, embedding: Embedding) -> None:
         draft = self._workspace / "draft"
         try:
+            if is_lazy(embedding.coordinates) and not self._is_store:
+                from ..cluster.arrays import mapped
+
+                embedding = replace(embedding, coordinates=mapped(embedding.coordinates))
             self._format.write(embedding, draft)
             for part in (*draft.rglob("*"), draft):
                 flush(part)

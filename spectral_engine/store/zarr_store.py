@@ -1,6 +1,7 @@
 """The .zarr store: the embedding and its eigenpairs as row-chunked Zarr v3 arrays."""
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +13,14 @@ from zarr.storage import LocalStore, WrapperStore
 
 from ..encoding.embedding import ARRAY_FIELDS, Embedding
 from ..encoding.provenance import solve_fields
-from ..encoding.rows import row_blocks
+from ..encoding.rows import CHUNK_ENTRIES, each_block, row_blocks
+from ..errors import InputError
 from ..memory import require_memory
-from ..spectrum.result import Eigenpairs
+from ..spectrum.result import Eigenpairs, is_lazy
 from .header import HEADER_KEY, make_header
 from .ids import decode_ids, encode_ids
 from .manifest import read_header, seal, verify
 
-_CHUNK_ENTRIES = 2**21
 _EIGENPAIR_ARRAYS = ("vectors", "residuals", "previous_value", "next_value")
 
 
@@ -31,7 +32,7 @@ def write(embedding: Embedding, path: Path) -> None:
     arrays = {name: getattr(embedding, name) for name in ARRAY_FIELDS}
     arrays["node_ids"], id_kind = encode_ids(embedding.node_ids)
     if embedding.eigenpairs is not None:
-        arrays |= {name: np.asarray(getattr(embedding.eigenpairs, name)) for name in _EIGENPAIR_ARRAYS}
+        arrays |= {name: _as_array(getattr(embedding.eigenpairs, name)) for name in _EIGENPAIR_ARRAYS}
     # Zarr writes from background threads. Leaving the pool waits for them, so that none outlives Ctrl-C.
     with ThreadPoolExecutor(2) as pool:
         root = pool.submit(zarr.create_group, LocalStore(path), zarr_format=3).result()
@@ -41,11 +42,15 @@ def write(embedding: Embedding, path: Path) -> None:
         pool.submit(root.update_attributes, {HEADER_KEY: header}).result()
 
 
+def _as_array(values: Any) -> Any:
+    return values if is_lazy(values) else np.asarray(values)
+
+
 def _write_array(
     root: zarr.Group, name: str, values: np.ndarray, width: int, pool: ThreadPoolExecutor
 ) -> None:
     """All arrays with a row per node are cut at the same rows."""
-    blocks: list[Any] = row_blocks((len(values), width), _CHUNK_ENTRIES) if values.ndim else [...]
+    blocks: list[Any] = row_blocks((len(values), width), CHUNK_ENTRIES) if values.ndim else [...]
     array = pool.submit(
         root.create_array,
         name,
@@ -55,7 +60,22 @@ def _write_array(
         compressors=None,
         config={"write_empty_chunks": True},
     ).result()
-    list(pool.map(lambda rows: array.__setitem__(rows, values[rows]), blocks))
+    if is_lazy(values):
+        folder = Path(root.store.root, name)  # type: ignore[attr-defined]
+        list(each_block(partial(_write_chunk, folder), values.rechunk(array.chunks)))  # type: ignore[attr-defined]
+    else:
+        list(pool.map(lambda rows: array.__setitem__(rows, values[rows]), blocks))
+
+
+def _write_chunk(folder: Path, rows: slice, block: np.ndarray) -> None:
+    """On a worker of a cluster."""
+    if not folder.is_dir():
+        raise InputError(
+            f"a worker does not see {folder.parents[2]}; write to a folder that all of them share"
+        )
+    with zarr.config.set({"array.write_empty_chunks": True}):
+        array = zarr.open_array(LocalStore(folder), mode="r+", zarr_format=3)
+    array[rows] = block
 
 
 def read(path: Path) -> Embedding:

@@ -63,6 +63,11 @@ def local_cluster(
                 try:
                     cluster.scale(workers)
                     cluster.sync(cluster._correct_state)
+                    if len(client.nthreads()) < workers:
+                        raise ClusterError(
+                            "the workers did not start; raise their memory limit, and in a script, start the "
+                            'cluster under `if __name__ == "__main__":`'
+                        )
                     yield client
                 finally:
                     _kill_workers(cluster)
@@ -93,3 +98,15 @@ def connect(address: str) -> Client:
         raise ClusterError(
             f"no scheduler answers at {address}; check the address, or start one with `dask scheduler`"
         ) from None
+
+
+@contextmanager
+def scratch_within(parent: str | None) -> Iterator[None]:
+    """Put all scratch files in one new folder, and remove it at the end, whatever still refers to them."""
+    with dask.config.set({"spectral-engine.scratch": parent} if parent else {}):
+        scratch = Scratch(settings.scratch_parent())
+    try:
+        with dask.config.set({"spectral-engine.scratch": scratch.folder}):
+            yield
+    finally:
+        scratch.remove()
