@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .batch import BatchEigenpairs, eigenpairs_batch, eigenpairs_stream
     from .checkpoints import Checkpoints
     from .encoding import Embedding, embed
     from .errors import ClusterError, ConvergenceError, InputError, SpectralEngineError, TooLargeError
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from .store import load
 
 __all__ = [
+    "BatchEigenpairs",
     "Checkpoints",
     "ClusterError",
     "ConvergenceError",
@@ -25,6 +27,8 @@ __all__ = [
     "TooLargeError",
     "as_graph",
     "eigenpairs",
+    "eigenpairs_batch",
+    "eigenpairs_stream",
     "embed",
     "load",
     "read_graph",
@@ -32,6 +36,7 @@ __all__ = [
 
 # Names load on first use, so that `--help` does not wait for Numba or Zarr.
 _HOMES = {
+    "batch": ("BatchEigenpairs", "eigenpairs_batch", "eigenpairs_stream"),
     "checkpoints": ("Checkpoints",),
     "encoding": ("Embedding", "embed"),
     "errors": ("ClusterError", "ConvergenceError", "InputError", "SpectralEngineError", "TooLargeError"),

@@ -27,7 +27,9 @@ def pyg_edges(data: Any, weights: str | None) -> Edges:
     """Nodes are 0 to `num_nodes` − 1, whether or not an edge touches them."""
     if hasattr(type(data), "edge_types"):
         raise InputError("a heterogeneous graph has no single Laplacian; pass data.to_homogeneous()")
-    if data.edge_index is None and any(hasattr(data, name) for name in ("adj", "adj_t", "face")):
+    if data.edge_index is None and any(
+        getattr(data, name, None) is not None for name in ("adj", "adj_t", "face")
+    ):
         raise InputError("the data has no edge_index; take its graph before the edges become another form")
     ends = np.empty((2, 0), np.int64) if data.edge_index is None else _to_numpy(data.edge_index)
     if ends.ndim != 2 or len(ends) != 2 or (ends.size and ends.dtype.kind not in "iu"):

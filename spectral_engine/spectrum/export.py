@@ -40,19 +40,22 @@ class HostVectors:
         over_rows(partial(scatter_rows, *operands), len(nodes), 20)
 
     def oriented(self, group: np.ndarray, factors: np.ndarray, dtype: np.dtype) -> np.ndarray:
-        """The finished array: each group of rows has its own sign in each column, and each row its factor."""
-        vectors = self._array
-        shape = (3, group.max() + 1, vectors.shape[1])
+        return orient(self._array, group, factors, dtype)
 
-        def sums(start: int, stop: int) -> np.ndarray:
-            totals = np.zeros(shape)
-            sum_powers(vectors, group, totals, start, stop)
-            return totals
 
-        cubes, sizes, squares = np.sum(over_rows(sums, len(vectors), shape[2] / 2), axis=0)
-        signs = choose_signs(cubes, sizes, squares, partial(sign_by_first_entry, vectors, group))
-        over_rows(partial(rescale_rows, vectors, group, signs, factors), len(vectors), shape[2] / 2)
-        return vectors.astype(dtype, copy=False)
+def orient(vectors: np.ndarray, group: np.ndarray, factors: np.ndarray, dtype: np.dtype) -> np.ndarray:
+    """The finished array: each group of rows has its own sign in each column, and each row its factor."""
+    shape = (3, group.max() + 1, vectors.shape[1])
+
+    def sums(start: int, stop: int) -> np.ndarray:
+        totals = np.zeros(shape)
+        sum_powers(vectors, group, totals, start, stop)
+        return totals
+
+    cubes, sizes, squares = np.sum(over_rows(sums, len(vectors), shape[2] / 2), axis=0)
+    signs = choose_signs(cubes, sizes, squares, partial(sign_by_first_entry, vectors, group))
+    over_rows(partial(rescale_rows, vectors, group, signs, factors), len(vectors), shape[2] / 2)
+    return vectors.astype(dtype, copy=False)
 
 
 @njit(cache=True, nogil=True)

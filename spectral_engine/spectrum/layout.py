@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numba import njit
@@ -27,7 +28,11 @@ class Layout:
 
     @cached_property
     def sizes(self) -> np.ndarray:
-        return np.diff(self.starts)
+        return self.starts[1:] - self.starts[:-1]
+
+    def equal_sizes(self) -> list[tuple[int, int]]:
+        """The first and the stop of each run of equally large components."""
+        return list(pairwise(np.flatnonzero(np.diff(self.sizes, prepend=0, append=0)).tolist()))
 
     def largest(self) -> tuple["Layout", np.ndarray]:
         """The layout of the largest component alone, and its nodes, ascending."""

@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 
 import numpy as np
-from scipy import linalg
 
 from ..checkpoints import Checkpoint, Checkpoints
 from ..laplacian import Laplacian
@@ -17,6 +16,7 @@ from ..solvers.rayleigh_ritz import RitzPairs
 from ..spaces import Space
 from ..spaces.devices import Placement
 from ..threads import single_threaded_blas
+from .dense import dense_pairs
 from .export import HostVectors, Vectors
 from .problem import Problem
 
@@ -57,8 +57,7 @@ class PartSolver:
     def batches(self, counts: np.ndarray | int) -> Iterator[tuple[np.ndarray, int]]:
         """The components that are solved together, with their count."""
         sizes = self.problem.layout.sizes
-        bounds = np.flatnonzero(np.diff(sizes, prepend=0, append=0))
-        for first, stop in zip(bounds[:-1], bounds[1:], strict=True):
+        for first, stop in self.problem.layout.equal_sizes():
             size = int(sizes[first])
             stack = max(_STACK_ENTRIES // size**2, 1) if size <= 100 else 1
             for low in range(first, stop, stack):
@@ -136,38 +135,11 @@ class PartSolver:
         if size > 1000:
             self.report(Progress("dense"))
         rows = problem.layout.starts[components, None] + np.arange(size)
-        matrices, null = self._matrices(rows), problem.null_vectors[rows]
-        # Lifting the known null vector above the spectrum keeps it apart from any tiny eigenvalue.
-        lifted = matrices + 2.25 * null[:, :, None] * null[:, None, :]
-        if size > 4 * (count + 1) and len(components) == 1:
-            subset = linalg.eigh(lifted[0], subset_by_index=(0, count), overwrite_a=True, driver="evx")
-            values, vectors = subset[0][None], subset[1][None]
-        else:
-            values, vectors = np.linalg.eigh(lifted)
-        vectors = vectors[:, :, :count].copy()
-        residuals = np.linalg.norm(matrices @ vectors - vectors * values[:, None, :count], axis=1)
-        values = np.append(values, np.full((len(values), 1), np.inf), axis=1)[:, : count + 1]
-        values = np.where(values > 2.125, np.inf, values.clip(0))
+        first, stop = int(components[0]), int(components[-1]) + 1
+        values, residuals, vectors = dense_pairs(problem, first, stop, count, self.settings.tol)
 
         def write(out: Vectors, local: np.ndarray, wanted: np.ndarray, columns: np.ndarray) -> None:
             entries = vectors[local, :, wanted] * problem.flip[rows[local]]
             out[problem.layout.order[rows[local]], columns[:, None]] = entries
 
-        unit = problem.unit[components, None]
-        return Part(components, unit * values, unit * residuals, write)
-
-    def _matrices(self, rows: np.ndarray) -> np.ndarray:
-        """The symmetric forms of consecutive components, whose rows are those of `rows`."""
-        problem, size, first = self.problem, rows.shape[1], rows[0, 0]
-        indptr = problem.layout.indptr[first : rows[-1, -1] + 2]
-        edges = slice(indptr[0], indptr[-1])
-        u, v = np.repeat(rows.ravel(), np.diff(indptr)), problem.layout.indices[edges]
-        weights = 1 if problem.weights is None else problem.weights[edges]
-        matrices = np.zeros((rows.size, size))
-        matrices[u - first, (v - first) % size] = (
-            -weights * problem.scale[u] * np.sqrt(problem.mass[u] / problem.mass[v])
-        )
-        matrices = matrices.reshape(len(rows), size, size)
-        along = np.arange(size)
-        matrices[:, along, along] = problem.scale[rows] * problem.degrees[rows] + problem.diagonal[rows]
-        return matrices
+        return Part(components, values, residuals, write)

@@ -5,9 +5,10 @@ from functools import cached_property
 import numpy as np
 
 from ..errors import InputError
+from ..graph import Graph
 from ..laplacian import Laplacian
 from ..options import LaplacianKind
-from .layout import Layout
+from .layout import Layout, lay_out
 
 _WIDEST_WEIGHTS = 1e100  # largest over smallest; products of two must stay within float64
 
@@ -72,15 +73,25 @@ class Problem:
         return sums
 
 
+def count_pairs(graph: Graph, laplacian: LaplacianKind, include_zero: bool) -> int:
+    """How many numbered eigenpairs the graph has."""
+    return graph.n_nodes - (0 if include_zero else int(Problem(lay_out(graph), laplacian).singular.sum()))
+
+
 def _normalised(weights: np.ndarray | None) -> tuple[np.ndarray | None, float]:
     """The weights over a power of two near the largest, and that power."""
     if weights is None or not len(weights):
         return None, 1.0
-    smallest, largest = weights.min(), weights.max()
-    if largest / _WIDEST_WEIGHTS > smallest:
-        raise InputError(
-            f"the weights run from {smallest:.3g} to {largest:.3g}, a wider range than the {_WIDEST_WEIGHTS:g} "
-            "that float64 can work with; drop the negligible edges"
-        )
-    unit = float(np.ldexp(0.5, np.frexp(largest)[1]))
+    unit = float(weight_units(weights.min(keepdims=True), weights.max(keepdims=True))[0])
     return weights / unit, unit
+
+
+def weight_units(smallest: np.ndarray, largest: np.ndarray) -> np.ndarray:
+    """A power of two near the largest weight, for each graph with these extremes."""
+    if (largest / _WIDEST_WEIGHTS > smallest).any():
+        worst = np.argmin(smallest / largest)
+        raise InputError(
+            f"the weights run from {smallest[worst]:.3g} to {largest[worst]:.3g}, a wider range than the "
+            f"{_WIDEST_WEIGHTS:g} that float64 can work with; drop the negligible edges"
+        )
+    return np.ldexp(0.5, np.frexp(largest)[1])

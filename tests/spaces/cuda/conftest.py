@@ -12,7 +12,7 @@ from spectral_engine.spaces.devices import gpu_failure
 from tests.standin import cupy as standin_module
 
 _BOUND_TO_CUPY = [
-    *(f"spectral_engine.spaces.cuda.{name}" for name in ("runtime", "space", "step", "vectors")),
+    *(f"spectral_engine.spaces.cuda.{name}" for name in ("runtime", "space", "stacks", "step", "vectors")),
     "spectral_engine.encoding.device_moments",
 ]
 

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from .device import device, ndarray
+from .device import computed, device, ndarray
 from .kernels import RawModule
 
 __all__ = ["RawModule", "asarray", "cuda", "device", "empty", "get_default_memory_pool", "ndarray", "zeros"]
@@ -17,6 +17,23 @@ cuda = SimpleNamespace(
         getDeviceProperties=lambda _: {"name": b"stand-in", "memoryClockRate": 10**6, "memoryBusWidth": 64},
     )
 )
+
+
+def _eigh(stack):
+    """With other signs than the host's, as another library would give."""
+    device.events["eigh"] += 1
+    return computed(lambda a: np.linalg.eigh(a)[0], stack), computed(lambda a: -np.linalg.eigh(a)[1], stack)
+
+
+linalg = SimpleNamespace(eigh=_eigh)
+
+
+def hstack(arrays):
+    return computed(lambda *parts: np.hstack(parts), *arrays)
+
+
+def broadcast_to(array, shape):
+    return computed(lambda memory: np.broadcast_to(memory, shape), array)
 
 
 def get_default_memory_pool():

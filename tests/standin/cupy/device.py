@@ -84,9 +84,24 @@ class ndarray:
         raise TypeError("the truth of a device array would wait for the device")
 
     def __setitem__(self, where, values):
-        if where is not ... or not isinstance(values, ndarray):
-            raise TypeError("only a whole device array may be assigned")
-        self.memory[...] = values.memory
+        if not (where is ... or isinstance(where, slice)) or not isinstance(values, ndarray):
+            raise TypeError("only a device array may be assigned, to a run of whole rows")
+        self.memory[where] = values.memory
+
+    def __getitem__(self, where):
+        return computed(lambda memory: memory[where], self)
+
+    def __abs__(self):
+        return computed(np.abs, self)
+
+    def __gt__(self, other):
+        return computed(np.greater, self, other)
+
+    def __mul__(self, other):
+        return computed(np.multiply, self, other)
+
+    def __matmul__(self, other):
+        return computed(np.matmul, self, other)
 
     def __dlpack__(self, **options):
         return self.memory.__dlpack__(**options)
@@ -106,3 +121,13 @@ class ndarray:
         device.synchronize()
         device.events["bytes down"] += self.memory.nbytes
         return self.memory.copy()
+
+
+def computed(function, *operands):
+    """A new device array with NumPy's answer. As in CuPy, a host array is no operand."""
+    if not all(isinstance(operand, ndarray) for operand in operands):
+        raise TypeError("the operands must be device arrays")
+    answer = function(*(operand.memory for operand in operands))
+    out = device.allocate(answer.shape, answer.dtype)
+    out.memory[...] = answer
+    return out
