@@ -31,7 +31,7 @@ def run_python(*arguments):
 def test_cuda_without_cupy_names_the_extra_before_reading_the_graph(install_cupy):
     install_cupy(None)
     for graph in (gallery.path(3), "no such file"):
-        with pytest.raises(se.InputError, match=r"spectral-engine\[cuda\]"):
+        with pytest.raises(se.InputError, match=r"pip install .\.\[cuda\]"):
             se.eigenpairs(graph, k=1, device="cuda")
 
 
@@ -39,7 +39,7 @@ def test_cuda_without_cupy_names_the_extra_before_reading_the_graph(install_cupy
 def test_a_broken_gpu_is_an_error_only_when_asked_for(standin, small_graphs_pay, monkeypatch, missing):
     broken = (standin.cuda.runtime, "memGetInfo") if missing == "driver" else (standin, "RawModule")
     monkeypatch.setattr(*broken, fail)
-    with pytest.raises(se.InputError, match=r"InsufficientDriver.*spectral-engine\[cuda\]"):
+    with pytest.raises(se.InputError, match=r"InsufficientDriver.*pip install .\.\[cuda\]"):
         se.eigenpairs(gallery.path(3), k=1, device="cuda")
     assert se.eigenpairs(GRAPH, k=4).work.device == "cpu"
 
