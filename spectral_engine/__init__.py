@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .batch import BatchEigenpairs, eigenpairs_batch, eigenpairs_stream
     from .checkpoints import Checkpoints
-    from .encoding import Embedding, embed
+    from .encoding import Embedding, diffusion_distances, embed, extend, perturb, random_bases
     from .errors import ClusterError, ConvergenceError, InputError, SpectralEngineError, TooLargeError
     from .graph import Graph, as_graph
     from .readers import read_graph
     from .spectrum import Eigenpairs, Progress, eigenpairs
-    from .store import load
+    from .store import StoredRows, load, open_rows
 
 __all__ = [
     "BatchEigenpairs",
@@ -24,13 +24,19 @@ __all__ = [
     "InputError",
     "Progress",
     "SpectralEngineError",
+    "StoredRows",
     "TooLargeError",
     "as_graph",
+    "diffusion_distances",
     "eigenpairs",
     "eigenpairs_batch",
     "eigenpairs_stream",
     "embed",
+    "extend",
     "load",
+    "open_rows",
+    "perturb",
+    "random_bases",
     "read_graph",
 ]
 
@@ -38,12 +44,12 @@ __all__ = [
 _HOMES = {
     "batch": ("BatchEigenpairs", "eigenpairs_batch", "eigenpairs_stream"),
     "checkpoints": ("Checkpoints",),
-    "encoding": ("Embedding", "embed"),
+    "encoding": ("Embedding", "diffusion_distances", "embed", "extend", "perturb", "random_bases"),
     "errors": ("ClusterError", "ConvergenceError", "InputError", "SpectralEngineError", "TooLargeError"),
     "graph": ("Graph", "as_graph"),
     "readers": ("read_graph",),
     "spectrum": ("Eigenpairs", "Progress", "eigenpairs"),
-    "store": ("load",),
+    "store": ("StoredRows", "load", "open_rows"),
 }
 
 

@@ -9,13 +9,14 @@ from typing import Annotated, cast
 import typer
 
 from ..version import __version__
+from .distance import distance
 from .embed import embed
 from .failures import reporting_failures
 from .info import info
 from .interrupts import stopping_on_signals
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-for command in (embed, info):
+for command in (embed, info, distance):
     app.command()(reporting_failures()(command))
 
 

@@ -23,6 +23,7 @@ def embed(
     include_zero: options.IncludeZero = None,
     encoding: options.Encoding = None,
     t: options.Time = None,
+    dim: options.Dim = None,
     standardize: options.Standardize = None,
     dtype: options.Dtype = None,
     tol: options.Tol = None,
@@ -72,7 +73,13 @@ def embed(
     }
     request = {name: value for name, value in context.params.items() if name not in not_for_embed}
     request["band"] = options.parse_band(band)
-    band_of(k, request["band"])  # mistakes that need no graph are reported before it is read
+    request["k"], request["t"] = (
+        options.number_or_auto("--k", k, int),
+        options.number_or_auto("--t", t, float),
+    )
+    band_of(
+        1 if k == "auto" else request["k"], request["band"]
+    )  # mistakes that need no graph are reported before it is read
     EncodingSettings(
         **{name: request[name] for name in vars(EncodingSettings()) if request[name] is not None}
     )

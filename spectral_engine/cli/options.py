@@ -20,7 +20,9 @@ Output = Annotated[
 Overwrite = Annotated[bool, _option(_OUTPUT, "Replace an existing output.", "--overwrite")]
 Quiet = Annotated[bool, _option(_OUTPUT, "Show no progress.", "--quiet", "-q")]
 
-K = Annotated[int | None, _option(_SPECTRUM, "The first K eigenpairs (32).", "--k", "-k", metavar="K")]
+K = Annotated[
+    str | None, _option(_SPECTRUM, "The first K eigenpairs (32), or auto.", "--k", "-k", metavar="K")
+]
 Band = Annotated[str | None, _option(_SPECTRUM, "Eigenpairs by number, both ends included.", metavar="33:64")]
 Laplacian = Annotated[
     LaplacianKind | None, _option(_SPECTRUM, "rw (default), sym, combinatorial or unsigned.", metavar="NAME")
@@ -33,10 +35,13 @@ Components = Annotated[
 ]
 IncludeZero = Annotated[bool | None, _option(_SPECTRUM, "Number the zero eigenpairs too.", "--include-zero")]
 
-Encoding = Annotated[str | None, _option(_COORDINATES, "diffusion (default).", metavar="NAME")]
-Time = Annotated[
-    float | None, _option(_COORDINATES, "Diffusion time in exp(-tλ) φ (0).", "--t", "-t", metavar="T")
+Encoding = Annotated[
+    str | None, _option(_COORDINATES, "diffusion (default), squares, psi or heat.", metavar="NAME")
 ]
+Time = Annotated[
+    str | None, _option(_COORDINATES, "Diffusion time in exp(-tλ) φ (0), or auto.", "--t", "-t", metavar="T")
+]
+Dim = Annotated[int | None, _option(_COORDINATES, "Columns of heat (as many as pairs).", metavar="N")]
 Standardize = Annotated[
     str | None, _option(_COORDINATES, "none (default), center, rms or zscore.", metavar="NAME")
 ]
@@ -84,6 +89,13 @@ CheckpointEvery = Annotated[
 
 CLUSTER = ("workers", "memory_limit", "scheduler", "scratch")
 READING = ("format", "weights", "columns", "delimiter", "comments", "header", "bipartite")
+
+
+def number_or_auto(option: str, text: str | None, kind: type) -> Any:
+    try:
+        return text if text in (None, "auto") else kind(text)
+    except ValueError:
+        raise InputError(f"{option} {text} is neither a {'whole ' * (kind is int)}number nor auto") from None
 
 
 def parse_band(text: str | None) -> tuple[int, int] | None:

@@ -27,8 +27,11 @@ def embedding_lines(facts: Facts) -> Lines:
     if "solve" in facts:
         yield from _solve_lines(facts["solve"], facts["eigenvalue_range"])
     shape = f"{facts['n_nodes']:,} × {facts['n_columns']:,} {facts['dtype']}"
-    settings = "; {encoding}, t={t:g}, standardize={standardize}"
-    yield "coordinates", shape + (settings.format(**facts["encoding"]) if "encoding" in facts else "")
+    if settings := facts.get("encoding"):
+        t = facts.get("time", settings["t"])
+        automatic = " (automatic)" if t != settings["t"] else ""
+        shape += f"; {settings['encoding']}, t={t:g}{automatic}, standardize={settings['standardize']}"
+    yield "coordinates", shape
     rows = [_count(facts["n_components"], "component"), _count(facts["n_zero_rows"], "zero row")]
     if "solve" in facts:
         rows.append(_count(facts["solve"]["n_dropped"], "dropped node"))

@@ -12,17 +12,18 @@ from .settings import EncodingSettings
 _CONSTANT = 1e-6  # a column that varies less, next to its mean, is constant within the vectors' accuracy
 
 
-def diffusion_coordinates(pairs: Eigenpairs, settings: EncodingSettings) -> np.ndarray:
-    """Every standardisation is (φ − shift) × scale, so the result is the only tall array made."""
-    groups = _row_groups(pairs)
+def column_map(
+    groups: RowGroups, pairs: Eigenpairs, settings: EncodingSettings
+) -> tuple[np.ndarray | None, np.ndarray]:
+    """The shift and the scale: with its decay, every standardisation is (φ − shift) × scale."""
     shift = groups.mean() if settings.standardize in ("center", "zscore") else None
     size = groups.rms(about=shift)
     if shift is not None:
         size[size <= _CONSTANT * np.abs(shift)] = 0
-    return groups.rescaled(shift, _column_scale(pairs, size, settings), settings.dtype)
+    return shift, _column_scale(pairs, size, settings)
 
 
-def _row_groups(pairs: Eigenpairs) -> RowGroups:
+def row_groups(pairs: Eigenpairs) -> RowGroups:
     if isinstance(pairs.vectors, np.ndarray) or is_lazy(pairs.vectors):
         return RowGroups(pairs)
     from .device_moments import DeviceRowGroups
@@ -32,18 +33,18 @@ def _row_groups(pairs: Eigenpairs) -> RowGroups:
 
 def _column_scale(pairs: Eigenpairs, size: np.ndarray, settings: EncodingSettings) -> np.ndarray:
     """The factor for each column of root mean square `size`; 0 for padding and centred constants."""
-    used = size > 0
+    used, t = size > 0, float(settings.t)
     if settings.standardize == "zscore":
         return _reciprocal(size)
     rates = np.atleast_2d(pairs.values)
     if settings.standardize != "rms":
         _check_range(size[used], rates[used], len(pairs.vectors), settings)
-        return np.exp(-settings.t * rates, where=used, out=np.zeros_like(size))
+        return np.exp(-t * rates, where=used, out=np.zeros_like(size))
 
     # The common factor cancels the slowest decay, so only differences of eigenvalues can underflow.
     rates = rates - rates[:, :1]
     _check_range((size * _common_factor(size, used))[used], rates[used], len(pairs.vectors), settings)
-    decay = np.exp(-settings.t * rates, where=used, out=np.zeros_like(size))
+    decay = np.exp(-t * rates, where=used, out=np.zeros_like(size))
     return decay * _common_factor(size * decay, used)
 
 
@@ -67,7 +68,7 @@ def _check_range(size: np.ndarray, rates: np.ndarray, n_rows: int, settings: Enc
         )
     decaying = rates > 0
     longest = np.min(headroom[decaying] / rates[decaying], initial=math.inf)
-    if settings.t > longest:
+    if float(settings.t) > longest:
         unit = 10.0 ** (math.floor(math.log10(longest)) - 2)
         wider = ", or dtype float64" if settings.dtype == "float32" else ""
         raise InputError(

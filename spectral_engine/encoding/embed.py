@@ -2,10 +2,11 @@
 
 from dataclasses import asdict
 from os import PathLike
-from typing import Any
+from typing import Any, Literal
 
 from numpy.typing import DTypeLike
 
+from ..batch.result import BatchEigenpairs
 from ..checkpoints import Checkpoints
 from ..errors import InputError
 from ..graph import as_graph
@@ -14,22 +15,22 @@ from ..progress import Reporter
 from ..spectrum import Eigenpairs, eigenpairs
 from ..spectrum.result import is_lazy
 from ..version import __version__
-from .diffusion import diffusion_coordinates
+from .auto_k import k_for_graph, k_for_stored
 from .embedding import Embedding
+from .encode import Encoder
 from .provenance import graph_record, solve_record
 from .reuse import reuse
 from .settings import EncodingKind, EncodingSettings, Standardization
 
-_ENCODERS = {"diffusion": diffusion_coordinates}
-
 
 def embed(
     source: Any,
-    k: int | None = None,
+    k: int | Literal["auto"] | None = None,
     *,
     band: tuple[int, int] | None = None,
     encoding: EncodingKind | None = None,
-    t: float | None = None,
+    t: float | Literal["auto"] | None = None,
+    dim: int | None = None,
     standardize: Standardization | None = None,
     dtype: DTypeLike | None = None,
     laplacian: LaplacianKind | None = None,
@@ -48,8 +49,12 @@ def embed(
 ) -> Embedding:
     """Coordinates e^(−tλ) φ for every node, standardised, from a band of Laplacian eigenpairs.
 
-    `source` is a graph (whatever `as_graph` takes, or a file's path), or else an Eigenpairs, an
-    Embedding or a .zarr store's path, whose eigenpairs are then used with no new solve.
+    `source` is a graph (whatever `as_graph` takes, or a file's path), or else an Eigenpairs, a
+    BatchEigenpairs, an Embedding or a .zarr store's path, whose eigenpairs are used with no new solve.
+
+    The encodings "squares" and "psi" do not depend on the eigenvectors' signs, and "heat", of `dim`
+    columns, not on their basis either. `k="auto"` ends the band at the widest gap among the first 65
+    eigenvalues, and `t="auto"` is 1/λ of the band's last pair.
 
     An option left at None takes the stored value if there is one. Otherwise `encoding` is "diffusion",
     `t` 0, `standardize` "none", `dtype` float32 and `laplacian` "rw", and the rest are as in
@@ -60,11 +65,16 @@ def embed(
     >>> embed([(0, 1), (1, 2)], k=2, t=1).eigenvalues.round(6)
     array([1., 2.])
     """
-    if isinstance(source, str | PathLike):
-        source = _load_if_output(source)
+    source, fragments = load_if_output(source), None
+    if isinstance(source, BatchEigenpairs):
+        if not len(source.vectors):
+            raise InputError("the batch has no nodes")
+        source, fragments = source.as_components(), source.fragment
     provenance = source.provenance if isinstance(source, Embedding) else {}
-    chosen = _given(encoding=encoding, t=t, standardize=standardize, dtype=dtype)
-    settings = EncodingSettings(**provenance.get("encoding", {}) | chosen)
+    stored = provenance.get("encoding", {}) | ({} if encoding in (None, "heat") else {"dim": None})
+    chosen = _given(encoding=encoding, t=t, dim=dim, standardize=standardize, dtype=dtype)
+    settings = EncodingSettings(**stored | chosen)
+    automatic_k = isinstance(k, str) and k == "auto" and band is None
     options = _given(
         k=k,
         band=band,
@@ -79,7 +89,10 @@ def embed(
         device=device,
     )
     if isinstance(source, Embedding | Eigenpairs):
-        pairs = reuse(_eigenpairs_of(source).to_host(), options)
+        pairs = eigenpairs_of(source).to_host()
+        if automatic_k and fragments is not None:
+            raise InputError("k='auto' would make a graph's result depend on its batch; give a number")
+        pairs = reuse(pairs, options | ({"k": k_for_stored(pairs)} if automatic_k else {}))
         if client is not None and not is_lazy(pairs.vectors):
             raise InputError(
                 "a cluster has no effect on stored eigenpairs, which are not solved again; leave it out"
@@ -87,6 +100,8 @@ def embed(
     else:
         graph = as_graph(source, client=client)
         options.setdefault("laplacian", "rw")
+        if automatic_k:
+            options["k"] = k_for_graph(graph, options | {"client": client, "progress": progress})
         pairs = eigenpairs(
             graph,
             **options,
@@ -98,14 +113,16 @@ def embed(
         provenance = {"graph": graph_record(graph, client)}
     del source  # frees a loaded store's old coordinates before the new ones are made
 
+    encoder = Encoder(pairs, settings, fragments)
     made = {"version": __version__, "solve": solve_record(pairs), "encoding": asdict(settings)}
+    made["time"] = float(encoder.t[0])  # as used; the largest component's, if each has its own
     return Embedding(
-        coordinates=_ENCODERS[settings.encoding](pairs, settings),
+        coordinates=encoder.coordinates(),
         node_ids=pairs.node_ids,
         eigenvalues=pairs.values,
         mask=pairs.mask,
         component=pairs.component,
-        row_mask=pairs.row_mask,
+        row_mask=encoder.row_mask,
         eigenpairs=pairs,
         provenance=provenance | made,
     )
@@ -115,13 +132,15 @@ def _given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def _load_if_output(path: str | PathLike[str]) -> Any:
+def load_if_output(source: Any) -> Any:
+    if not isinstance(source, str | PathLike):
+        return source
     from ..store import is_output, load
 
-    return load(path) if is_output(path) else path
+    return load(source) if is_output(source) else source
 
 
-def _eigenpairs_of(source: Embedding | Eigenpairs) -> Eigenpairs:
+def eigenpairs_of(source: Embedding | Eigenpairs) -> Eigenpairs:
     pairs = source.eigenpairs if isinstance(source, Embedding) else source
     if pairs is None:
         raise InputError(

@@ -18,10 +18,10 @@ class Embedding:
     With `components="each"`, `eigenvalues` and `mask` gain a leading axis with one entry per component.
     """
 
-    coordinates: np.ndarray  # (n, k)
+    coordinates: np.ndarray  # (n, k), or as wide as "psi" or "heat" makes it
     node_ids: np.ndarray  # (n,)
     eigenvalues: np.ndarray  # (k,) float64; NaN when loaded from .csv
-    mask: np.ndarray  # (k,) False where a column is padding
+    mask: np.ndarray  # (k,) False where a pair is padding
     component: np.ndarray  # (n,) int32 labels, from 0, largest component first
     row_mask: np.ndarray  # (n,) False where a row is zero, as its component has no part in the band
     eigenpairs: Eigenpairs | None = None  # None when loaded from .npz, .parquet or .csv

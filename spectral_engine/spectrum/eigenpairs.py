@@ -80,7 +80,7 @@ def eigenpairs(
     check_choice("laplacian", laplacian, LaplacianKind)
     check_choice("components", components, ComponentMode)
     settings, dtype = settings_of(tol, seed, method, filter, preconditioner), float_type(dtype)
-    placement, solver_kind, call = _place(device, settings, keep_on_device, client)
+    placement, solver_kind, call = place(device, settings, keep_on_device, client)
     checkpoints = checkpoint if isinstance(checkpoint, Checkpoints | None) else Checkpoints(checkpoint)
     report = progress or (lambda _: None)
     with announcing_compilation(report), checkpoints or nullcontext():
@@ -145,7 +145,7 @@ def eigenpairs(
     return pairs
 
 
-def _place(
+def place(
     device: Device, settings: Settings, keep_on_device: bool, client: Any
 ) -> tuple[Placement, type[PartSolver], Callable[..., Any]]:
     """Where the solvers run, what shares out the components, and how to call a function on the whole graph."""

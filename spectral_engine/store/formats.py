@@ -1,5 +1,7 @@
 """The output formats, chosen by suffix, and loading from any of them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
@@ -45,13 +47,20 @@ def load(path: str | PathLike[str]) -> Embedding:
     A damaged output, or one of a newer format version, raises InputError. No stored code is ever run.
     """
     path = Path(path).expanduser()
+    with reading(path) as output_format:
+        return output_format.read(path)
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[Format]:
+    """The format of an existing output. Failures to read it become InputError."""
     if not path.exists():
         raise InputError(f"{path} does not exist; check the path")
     output_format = format_of(path)
     try:
         if not output_format.recognises(path):
             raise InputError(f"{path} is not an output of spectral-engine; if it is a graph, embed it first")
-        return output_format.read(path)
+        yield output_format
     except SpectralEngineError:
         raise
     except PermissionError as error:

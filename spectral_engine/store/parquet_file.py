@@ -26,7 +26,8 @@ def write(embedding: Embedding, path: Path) -> None:
     stored_ids, id_kind = encode_ids(embedding.node_ids)
     ids = pa.array(stored_ids, pa.large_string() if stored_ids.dtype == object else None)
     header = make_header(embedding, id_kind) | {
-        "eigenvalues": _unpadded(embedding.eigenvalues, embedding.mask)
+        "eigenvalues": _unpadded(embedding.eigenvalues, embedding.mask),
+        "n_pairs": embedding.mask.shape[-1],
     }
     with (
         path.open("wb") as file,
@@ -51,7 +52,7 @@ def read(path: Path) -> Embedding:
         check_version(header, path)
         table = file.read()
     fields = from_table(table)
-    eigenvalues, mask = _padded(header["eigenvalues"], fields["coordinates"].shape[1])
+    eigenvalues, mask = _padded(header["eigenvalues"], header.get("n_pairs", fields["coordinates"].shape[1]))
     node_ids = decode_ids(np.array(table["node_id"]), header["id_kind"])
     return Embedding(
         **fields, node_ids=node_ids, eigenvalues=eigenvalues, mask=mask, provenance=header["provenance"]

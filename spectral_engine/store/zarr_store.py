@@ -22,6 +22,7 @@ from .ids import decode_ids, encode_ids
 from .manifest import read_header, seal, verify
 
 _EIGENPAIR_ARRAYS = ("vectors", "residuals", "previous_value", "next_value")
+_VECTOR_ROW_MASK = "vector_row_mask"  # only where the encoding has more zero rows than the vectors
 
 
 def recognises(path: Path) -> bool:
@@ -33,11 +34,14 @@ def write(embedding: Embedding, path: Path) -> None:
     arrays["node_ids"], id_kind = encode_ids(embedding.node_ids)
     if embedding.eigenpairs is not None:
         arrays |= {name: _as_array(getattr(embedding.eigenpairs, name)) for name in _EIGENPAIR_ARRAYS}
+        if not np.array_equal(embedding.row_mask, embedding.eigenpairs.row_mask):
+            arrays[_VECTOR_ROW_MASK] = embedding.eigenpairs.row_mask
+    width = max(embedding.coordinates.shape[1], embedding.mask.shape[-1])
     # Zarr writes from background threads. Leaving the pool waits for them, so that none outlives Ctrl-C.
     with ThreadPoolExecutor(2) as pool:
         root = pool.submit(zarr.create_group, LocalStore(path), zarr_format=3).result()
         for name, values in arrays.items():
-            _write_array(root, name, values, embedding.coordinates.shape[1], pool)
+            _write_array(root, name, values, width, pool)
         header = seal(make_header(embedding, id_kind), path)
         pool.submit(root.update_attributes, {HEADER_KEY: header}).result()
 
@@ -80,12 +84,12 @@ def _write_chunk(folder: Path, rows: slice, block: np.ndarray) -> None:
 
 def read(path: Path) -> Embedding:
     header = read_header(path)
-    store = _VerifiedStore(path, header["files"])
     has_eigenpairs = "vectors/zarr.json" in header["files"]
     names = ARRAY_FIELDS + _EIGENPAIR_ARRAYS * has_eigenpairs
-    stored = {name: zarr.open_array(store, path=name, mode="r", zarr_format=3) for name in names}
+    names += (_VECTOR_ROW_MASK,) * (f"{_VECTOR_ROW_MASK}/zarr.json" in header["files"])
+    stored = {name: open_array(path, name, header) for name in names}
     needed = sum(array.size * array.dtype.itemsize for array in stored.values())
-    require_memory(needed, f"loading {path}", "read the rows you need with zarr.open_array")
+    require_memory(needed, f"loading {path}", "read the rows you need with open_rows")
 
     arrays: dict[str, Any] = {name: array[()] for name, array in stored.items()}
     arrays["node_ids"] = decode_ids(arrays["node_ids"], header["id_kind"])
@@ -93,10 +97,8 @@ def read(path: Path) -> Embedding:
     if has_eigenpairs:
         eigenpairs = Eigenpairs(
             values=arrays["eigenvalues"],
-            **{
-                name: arrays[name]
-                for name in ("node_ids", "mask", "component", "row_mask", *_EIGENPAIR_ARRAYS)
-            },
+            row_mask=arrays.get(_VECTOR_ROW_MASK, arrays["row_mask"]),
+            **{name: arrays[name] for name in ("node_ids", "mask", "component", *_EIGENPAIR_ARRAYS)},
             **solve_fields(header["provenance"]),
         )
     return Embedding(
@@ -104,6 +106,11 @@ def read(path: Path) -> Embedding:
         eigenpairs=eigenpairs,
         provenance=header["provenance"],
     )
+
+
+def open_array(path: Path, name: str, header: dict[str, Any]) -> zarr.Array:
+    """One array of the store, which checks what it reads."""
+    return zarr.open_array(_VerifiedStore(path, header["files"]), path=name, mode="r", zarr_format=3)
 
 
 class _VerifiedStore(WrapperStore[LocalStore]):

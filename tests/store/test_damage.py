@@ -11,7 +11,7 @@ from spectral_engine.store import header, zarr_store
 
 @pytest.fixture
 def store(old, tmp_path, monkeypatch):
-    monkeypatch.setattr(zarr_store, "_CHUNK_ENTRIES", 4 * 21)  # two chunks to an array
+    monkeypatch.setattr(zarr_store, "CHUNK_ENTRIES", 4 * 21)  # two chunks to an array
     old.save(tmp_path / "out.zarr")
     return tmp_path / "out.zarr"
 
