@@ -1,1 +1,1 @@
-"""Learning on the engine's encodings. Nothing is implemented here yet."""
+"""Learning on the engine's encodings, with PyTorch Geometric."""
