@@ -54,14 +54,14 @@ class Checkpoints:
         self.folder, self.every = Path(folder).expanduser().resolve(), float(every)
         self.started = self.next_save = 0.0
         self.used: set[Path] = set()
-        self._depth = 0
+        self._depth, self._folder_is_ours = 0, False
 
     def __enter__(self) -> Self:
         nearest = next(folder for folder in (self.folder, *self.folder.parents) if folder.exists())
         if not nearest.is_dir() or not os.access(nearest, os.W_OK):
             raise InputError(f"cannot write checkpoints in {self.folder}; choose another folder")
         if not self._depth:
-            self.started = time.monotonic()
+            self.started, self._folder_is_ours = time.monotonic(), nearest != self.folder
             self.next_save = self.started + self.every
         self._depth += 1
         return self
@@ -72,14 +72,16 @@ class Checkpoints:
             self._remove(self.used)
 
     def clear(self) -> None:
-        """Remove every checkpoint in the folder, those of other solves too, and nothing else."""
+        """Remove every checkpoint here, those of other solves too, and the folder if that empties it."""
+        self._folder_is_ours = True
         self._remove({path for path in self.folder.glob("*") if re.fullmatch("[0-9a-f]{64}", path.name)})
 
     def _remove(self, folders: set[Path]) -> None:
         for folder in folders:
             shutil.rmtree(folder, ignore_errors=True)
-        with suppress(OSError):
-            self.folder.rmdir()
+        if self._folder_is_ours:
+            with suppress(OSError):
+                self.folder.rmdir()
 
 
 @dataclass(frozen=True)

@@ -52,7 +52,7 @@ def test_a_stopped_solve_carries_on_and_leaves_nothing(tmp_path, graph, stop, op
     pairs, stages = finish(graph, tmp_path / "kept", **options)
     assert RESUMING in stages
     assert pairs.work.applications < se.eigenpairs(graph, 20, **options).work.applications
-    assert not any(tmp_path.iterdir())
+    assert not any((tmp_path / "kept").iterdir())
 
 
 def test_finished_components_are_not_solved_again(tmp_path):
@@ -128,6 +128,11 @@ def test_a_failed_save_keeps_the_last_checkpoint_and_the_solve_going(tmp_path, m
         patch.setattr(np, "savez", full_disk)
         interrupt(GRAPH, tmp_path, "no checkpoint could be written", tol=1e-10)
     assert RESUMING in finish(GRAPH, tmp_path, tol=1e-10)[1]
+
+
+def test_a_folder_that_the_solve_made_goes_with_its_checkpoints(tmp_path):
+    finish(GRAPH, se.Checkpoints(tmp_path / "kept", every=0))
+    assert not any(tmp_path.iterdir())
 
 
 def test_a_short_solve_writes_nothing(tmp_path):

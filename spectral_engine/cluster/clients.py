@@ -43,10 +43,11 @@ def local_cluster(
         limit = dask.utils.parse_bytes(memory_limit or distributed.system.MEMORY_LIMIT // workers)
     except ValueError:
         raise InputError(f"--memory-limit {memory_limit} is not a size; write one such as 4GB") from None
-    spill, environment = (
-        Scratch(Path(dask.config.get("temporary-directory") or settings.scratch_parent())),
-        dict(os.environ),
-    )
+    spill = Scratch(Path(dask.config.get("temporary-directory") or settings.scratch_parent()))
+    # Dask sets the workers' thread counts in this process's environment, too.
+    environment = {
+        name: os.environ.get(name) for name in dask.config.get("distributed.nanny.pre-spawn-environ")
+    }
     try:
         with dask.config.set(_CONFIG | {"temporary-directory": spill.folder}):
             cluster = LocalCluster(
@@ -73,8 +74,9 @@ def local_cluster(
                     _kill_workers(cluster)
     finally:
         spill.remove()
-        os.environ.clear()  # Dask sets the workers' thread counts here, too
-        os.environ.update(environment)
+        for name, value in environment.items():
+            os.environ.pop(name, None)
+            os.environ.update({} if value is None else {name: value})
 
 
 def _kill_workers(cluster: LocalCluster) -> None:

@@ -9,7 +9,7 @@ from .tasks import USABLE
 
 _STEP = 16  # chunks start at multiples of the rows that a local panel is padded to
 _WORKER_BYTES = 300e6  # Python and the libraries
-_WHOLE_PANELS = 5  # of float64, at the peak of a polish step
+_WHOLE_PANELS = 7  # of float64: the peak of a polish step, and a factor
 _WIDEST = 8  # panels; a wider block than both this and the band hardly saves a step
 
 
@@ -32,7 +32,7 @@ class Plan:
         lanes = 1 if split else max(min(workers, max(_WIDEST, panels), (size // width - panels) // 6), 1)
         share = (2 * panels + 3 * lanes) * panel_bytes / workers  # the basis, and its copy within a restart
         frugal = share + (0 if split else whole) > room
-        count = workers * (int(share / (room / 4)) + 1 if frugal else 1)
+        count = workers * (int(share / (room / 2)) + 1 if frugal else 1)
         starts = sorted({size * chunk // count // _STEP * _STEP for chunk in range(count)})
         chunks = [range(*bounds) for bounds in pairwise([*starts, size])]
         return cls(chunks, [i * workers // len(chunks) for i in range(len(chunks))], lanes, split, frugal)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any, TypeVar
 
+import dask
 import numpy as np
 from distributed import Client
 from numpy.typing import ArrayLike
@@ -27,10 +28,30 @@ def spread(
 
     `function` gives one result for each item. Items and results travel in Dask's own messages.
     """
-    cluster = Cluster(client)
-    runs = even_runs(np.ones(len(items)) if costs is None else costs, cluster.roster.threads)
-    results = cluster.gather([cluster.defer(_run, [], function, items[run], name="spread") for run in runs])
-    return [result for run in results for result in run]
+    return Spreader(client)(function, items, costs)
+
+
+class Spreader:
+    """`spread` for one wave of items after another."""
+
+    def __init__(self, client: Client) -> None:
+        self._cluster = Cluster(client)
+        self.threads = self._cluster.roster.threads
+
+    def __call__(
+        self,
+        function: Callable[[Sequence[Item]], Sequence[Result]],
+        items: Sequence[Item],
+        costs: ArrayLike | None,
+    ) -> list[Result]:
+        cluster, runs = (
+            self._cluster,
+            even_runs(np.ones(len(items)) if costs is None else costs, self.threads),
+        )
+        tasks = [cluster.defer(_run, [], function, items[run], name="spread") for run in runs]
+        with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1GB"}):  # each is sent once
+            results = cluster.gather(tasks)
+        return [result for run in results for result in run]
 
 
 def even_runs(costs: ArrayLike, threads: int, most: float = np.inf) -> list[slice]:

@@ -84,7 +84,7 @@ class Cluster:
         self._submit()
         return self.wait([result.future for result in results])
 
-    def wait(self, submitted: Any) -> Any:
+    def wait(self, submitted: list[Any]) -> list[Any]:
         """As `Client.gather`, but a cluster that cannot finish is an error rather than a hang."""
         self.roster.check()
         gathering = self.client.gather(submitted, asynchronous=True)
@@ -103,8 +103,9 @@ class Cluster:
                 f"the scheduler is lost, or dropped the work ({error!r:.200}); run again"
             ) from None
         finally:
-            if self.client.status == "running":
-                outcome.cancel()
+            if not outcome.done():  # stop the work, which also ends the gathering
+                for future in submitted:
+                    future.release()
 
     def pack(self, value: Any, *stand_in: Callable[[Any], Any]) -> Parcel:
         parcel = pack(value, self.scratch.folder, *stand_in)

@@ -22,7 +22,8 @@ def graph_record(graph: Graph, client: Any = None) -> dict[str, Any]:
 
 
 def _fingerprint(graph: Graph, client: Any) -> str:
-    if client is None:
+    """A graph that the workers have read is hashed by one of them."""
+    if client is None or graph.source is None:
         return graph.fingerprint()
     from ..cluster.tasks import Cluster
 

@@ -1,8 +1,7 @@
 """Remove the rounding noise that float32 leaves in nearly converged eigenvectors."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
@@ -18,36 +17,23 @@ def polish(
     The residual is float64, so `smooth`, which approximates L⁻¹ above the band, may work in float32: its
     rounding is relative to the residual. The list is converted in place, which frees panels one by one.
     """
-    step = _Step(space, smooth)
     for i, target in enumerate(targets.reshape(len(vectors), -1)):
-        vectors[i] = space.transform(partial(step, target), vectors[i], np.float64)
-    del step
+        vectors[i] = space.transform(partial(_step, space, smooth, target), vectors[i], np.float64)
     return RitzPairs.of(space, space.combine(vectors, ritz_rotation(space, vectors), vectors))
 
 
-@dataclass
-class _Step:
-    """Holds no panel until it is first called, so that it can be sent to a worker."""
+def _step(space: Space, smooth: Callable[[Panel, float], Panel], target: np.ndarray, panel: Panel) -> Panel:
+    panel = _centred(space, space.cast(panel, np.float64))
+    remainder = residual(space, panel)[1]
+    excess = np.max(np.sqrt(space.dots(remainder, remainder)) / target)
+    if excess > 0.8:
+        return _centred(space, space.blend(-1, smooth(remainder, excess), 1, panel))
+    return panel
 
-    space: Space
-    smooth: Callable[[Panel, float], Panel]
 
-    def __call__(self, target: np.ndarray, panel: Panel) -> Panel:
-        space = self.space
-        panel = self._centred(space.cast(panel, np.float64))
-        remainder = residual(space, panel)[1]
-        excess = np.max(np.sqrt(space.dots(remainder, remainder)) / target)
-        if excess > 0.8:
-            return self._centred(space.blend(-1, self.smooth(remainder, excess), 1, panel))
+def _centred(space: Space, panel: Panel) -> Panel:
+    """The null panel is made anew each time: kept, it would add to the peak of memory in `smooth`."""
+    if not (null := space.null_block(np.float64)):
         return panel
-
-    @cached_property
-    def _null(self) -> Block:
-        return self.space.null_block(np.float64)
-
-    def _centred(self, panel: Panel) -> Panel:
-        space, null = self.space, self._null
-        if not null:
-            return panel
-        along = space.gram(null, [panel])
-        return space.combine([*null, panel], np.vstack([-along, np.eye(space.width)]), [panel])[0]
+    along = space.gram(null, [panel])
+    return space.combine([*null, panel], np.vstack([-along, np.eye(space.width)]), [panel])[0]

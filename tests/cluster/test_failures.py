@@ -171,7 +171,7 @@ def test_a_checkpoint_passes_between_a_cluster_and_one_process(client, tmp_path)
         pairs = se.eigenpairs(GRAPH, 8, client=second, checkpoint=checkpoints, progress=moments.append)
         assert se.Progress("resuming from a checkpoint") in moments
         check_contract(GRAPH, replace(pairs, vectors=np.asarray(pairs.vectors)))
-        assert not checkpoints.folder.exists()
+        assert not any(checkpoints.folder.iterdir())
 
 
 def test_dask_is_imported_only_on_use_and_its_absence_names_the_remedy(tmp_path):

@@ -130,7 +130,12 @@ def lazy_embedding(client):
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"standardize": "zscore", "t": 0}, {"standardize": "rms", "band": (2, 4)}]
+    "options",
+    [
+        {},
+        {"standardize": "zscore", "t": 0},
+        {"standardize": "rms", "band": (2, 4)},
+    ],
 )
 def test_encodings_of_lazy_vectors_match_local_ones(lazy_embedding, options):
     local = replace(lazy_embedding, eigenpairs=computed(lazy_embedding.eigenpairs))
@@ -178,6 +183,16 @@ def test_spread_keeps_the_order_and_uses_every_worker_with_one_thread(client):
     assert list(squares) == [item**2 for item in range(200)]
     assert (len(set(workers)), set(threads)) == (3, {1})
     assert spread(describe, [], client) == []
+
+
+def test_a_batch_gives_the_local_result(client):
+    graphs = [*(cycle(3 + i % 40) for i in range(600)), EXPANDER, path(2)]
+    with get_task_stream(client) as stream:
+        found, expected = se.eigenpairs_batch(graphs, 4, client=client), se.eigenpairs_batch(graphs, 4)
+    assert len({task["worker"] for task in stream.data}) > 1
+    assert_array_equal(found.mask, expected.mask)
+    assert_allclose(found.values, expected.values, atol=1e-9)
+    assert_allclose(found.vectors, expected.vectors, atol=1e-6)
 
 
 def test_our_own_cluster_listens_on_loopback_alone(client):
