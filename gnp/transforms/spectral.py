@@ -86,6 +86,8 @@ class AddSpectralEncoding(DescribedTransform):
         """A copy. Like a `pre_transform`, this sees the stored graphs, before the data set's `transform`."""
         out = copy(dataset)
         out._data_list = None
+        if not len(dataset):
+            return out
         if (ptr := _node_slices(dataset)) is None:
             graphs = (dataset.get(number) for number in dataset.indices())
             out._data, out.slices = InMemoryDataset.collate(list(self.stream(graphs)))
@@ -110,8 +112,10 @@ class AddSpectralEncoding(DescribedTransform):
 
     def _lone_node(self) -> se.BatchEigenpairs:
         """Never on a GPU, which a loader's forked workers could not use after their parent."""
-        on_cpu = {"device": "cpu"} if self.device == "cuda" else {}
-        return se.eigenpairs_batch([Data(num_nodes=1)], **self._solving | on_cpu)
+        options = self._solving
+        if self.device == "cuda":
+            options["device"] = "cpu"
+        return se.eigenpairs_batch([Data(num_nodes=1)], **options)
 
     def _arrays(self, pairs: se.BatchEigenpairs) -> tuple[np.ndarray, ...]:
         """The encoding, the eigenvalues, their mask and the next eigenvalues."""

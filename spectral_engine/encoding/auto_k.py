@@ -15,7 +15,7 @@ _EQUAL = 1e-3  # of the largest eigenvalue; gaps that differ less are equally wi
 
 def k_for_graph(graph: Graph, options: dict[str, Any]) -> int:
     """From a solve for the first 65 pairs, with the options of `eigenpairs`."""
-    probe = options | {"k": _MOST + 1}
+    probe: dict[str, Any] = options | {"k": _MOST + 1}
     if probe.get("components") in ("largest", "each"):
         probe["components"] = "each"  # which pads, and lists the largest component first
     else:

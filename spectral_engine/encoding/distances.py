@@ -1,5 +1,6 @@
 """Diffusion distances between nodes (Coifman and Lafon, "Diffusion maps", 2006)."""
 
+from contextlib import suppress
 from typing import Any, Literal
 
 import numpy as np
@@ -58,15 +59,14 @@ def diffusion_distances(
 
 def _rows(node_ids: np.ndarray, node_pairs: Any) -> np.ndarray:
     """The rows of the two ends, in shape (m, 2)."""
+    ends: Any = None
     if hasattr(node_pairs, "__array__"):
         listed = np.asarray(node_pairs)
         ends = listed.ravel() if listed.shape[1:] == (2,) else None
     else:
-        try:
-            unpacked = (() if isinstance(pair, str) else pair for pair in node_pairs)  # "ab" is no pair
+        with suppress(TypeError, ValueError):
+            unpacked = ([pair] if isinstance(pair, str) else pair for pair in node_pairs)  # "ab" is no pair
             ends = [node for u, v in unpacked for node in (u, v)]
-        except (TypeError, ValueError):
-            ends = None
     if ends is None:
         raise InputError("node_pairs must list two node ids a row, as in [(u, v)]")
     return NodeIndex(node_ids).rows(ends).reshape(-1, 2)
@@ -97,7 +97,7 @@ def _by_products(graph: Graph, kind: LaplacianKind, ends: np.ndarray, t: float, 
     for component in np.unique(owners[owners >= 0]):
         laplacian, start = problem.laplacian(component), problem.layout.starts[component]
         space = (placement.gpu_to_try(laplacian) or placement).space(laplacian, _PANELS)
-        recurrence = heat_recurrence(t * problem.unit[component] if laplacian.size > 1 else 0)
+        recurrence = heat_recurrence(t * float(problem.unit[component]) if laplacian.size > 1 else 0)
         involved = np.flatnonzero((owners == component).any(axis=1))
         for wanted in np.split(involved, range(space.width, len(involved), space.width)):
             column, end = np.nonzero(owners[wanted] == component)

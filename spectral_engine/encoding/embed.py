@@ -114,8 +114,8 @@ def embed(
     del source  # frees a loaded store's old coordinates before the new ones are made
 
     encoder = Encoder(pairs, settings, fragments)
-    made = {"version": __version__, "solve": solve_record(pairs), "encoding": asdict(settings)}
-    made["time"] = float(encoder.t[0])  # as used; the largest component's, if each has its own
+    time = float(encoder.t[0])  # as used; the largest component's, if each has its own
+    made = {"version": __version__, "solve": solve_record(pairs), "encoding": asdict(settings), "time": time}
     return Embedding(
         coordinates=encoder.coordinates(),
         node_ids=pairs.node_ids,

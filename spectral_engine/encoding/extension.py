@@ -45,7 +45,7 @@ def extend(embedding: Any, edges: Any, *, graph: Any = None) -> Embedding:
     row_mask = links @ encoder.row_mask[used] > 0
     coordinates[~row_mask] = 0
     rows = {"coordinates": coordinates, "node_ids": new_ids, "component": component, "row_mask": row_mask}
-    return replace(embedding, **rows, eigenpairs=None)  # type: ignore[arg-type]
+    return replace(embedding, **rows, eigenpairs=None)
 
 
 def extended_vectors(links: Any, known: np.ndarray, values: np.ndarray, laplacian: str) -> np.ndarray:

@@ -79,7 +79,7 @@ def test_every_container_gets_what_each_graph_would(options):
     assert_same_graphs(transform(dataset_of(GRAPHS[:1])), expected[:1])
     assert_same_graphs(dataset, GRAPHS)
     assert_same_graphs(batch.to_data_list(), GRAPHS)
-    assert transform([]) == []
+    assert transform([]) == list(transform(dataset[:0])) == []
     assert transform(Data(num_nodes=0)).spectral_pe_values.shape == (1, 4)
 
 

@@ -10,12 +10,13 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
 WIDTH = 16
 _I32 = ir.IntType(32)
+intrinsic: Any = extending.intrinsic  # its type hints count the typing context as an argument
 
 
 class Lanes(types.Type):
