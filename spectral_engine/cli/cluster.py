@@ -35,10 +35,7 @@ def cluster_client(
     from ..cluster import connect, local_cluster
     from ..cluster.clients import scratch_within
 
-    with (
-        scratch_within(scratch),
-        local_cluster(workers, memory_limit=memory_limit)
-        if workers is not None
-        else connect(str(scheduler)) as client,
-    ):
-        yield client
+    with scratch_within(scratch):
+        start = connect(str(scheduler)) if workers is None else local_cluster(workers, None, memory_limit)
+        with start as client:
+            yield client
