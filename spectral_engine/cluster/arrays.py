@@ -62,7 +62,7 @@ def each_block(function: Callable[[slice, np.ndarray], Result], array: da.Array)
             yield from dask.base.get_scheduler(collections=[array])(needed, wanted)
 
 
-def mapped(array: da.Array) -> np.ndarray:
+def mapped(array: Any) -> np.ndarray:
     """The array in a scratch file that the workers fill, for a writer that streams it from one process."""
     cluster = _cluster_of(array)
     scratch = cluster.scratch if cluster else Scratch(settings.scratch_parent())

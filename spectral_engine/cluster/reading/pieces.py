@@ -33,7 +33,8 @@ class Piece:
 
 def stored_piece(edges: Edges, folder: str) -> Parcel:
     """Written at once, so that a task may make any number of them."""
-    ids, kinds = edges.node_ids, {int}
+    ids = edges.node_ids
+    kinds: set[type] = {int}
     if ids.dtype != np.int64:
         if (kinds := set(map(type, ids.tolist()))) not in ({int}, {str}):
             raise NeedsWholeList("node ids that are neither all integers nor all text")
@@ -51,7 +52,7 @@ def number(pieces: list[Piece], folder: str) -> tuple[np.ndarray, list[Parcel]]:
         rows = (np.searchsorted(ids, piece.ids) for piece in pieces)
     else:
         kind = str if any(piece.is_text for piece in pieces) else int
-        distinct = sorted({kind(node) for piece in pieces for node in piece.listed_ids()})  # type: ignore[type-var]
+        distinct = sorted({kind(node) for piece in pieces for node in piece.listed_ids()})
         ids, row_of = id_array(distinct), {node: row for row, node in enumerate(distinct)}
         rows = (np.array([row_of[kind(node)] for node in piece.listed_ids()]) for piece in pieces)
     if len(ids) > MAX_NODES:

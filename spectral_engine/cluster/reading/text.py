@@ -84,7 +84,7 @@ def _blocks(part: Part) -> Iterator[Block]:
         text = file.read(max(part.bytes.stop - file.tell(), 0))
         text += file.readline() if text and not text.endswith(b"\n") else b""
     # A quoted field that runs past the end is an error here. The blank line keeps a later byte-order mark.
-    stream = io.BufferedReader(io.BytesIO(b"\n" + text if part.bytes.start else text))
+    stream: io.BufferedReader = io.BufferedReader(io.BytesIO(b"\n" + text if part.bytes.start else text))
     yield from read_blocks(Content(stream, part.file.path, lambda: 1))
 
 
