@@ -7,7 +7,7 @@ from typing import Any
 from ..errors import InputError
 from ..laplacian import Laplacian
 from ..options import Device
-from ..solvers.driver import Settings
+from ..solvers.settings import Settings
 from ..spaces import Space
 from ..spaces.devices import Placement, gpu_failure
 from .columns import ColumnSpace

@@ -1,70 +1,31 @@
 """Run the solvers on one connected graph: when to stop, when to change course, what to report."""
 
-from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from typing import TypeVar
 
 import numpy as np
 
-from ..memory import require_memory
-from ..options import FilterKind, Method, PreconditionerKind
 from ..progress import Progress, Reporter
 from ..spaces import Block, Panel, Space
 from .contract import FLOOR, residual_target
 from .filters import Filter
 from .journal import Journal
-from .lanczos import Lanczos
 from .lobpcg import lobpcg
 from .multigrid import multigrid
 from .planner import Planner
 from .polish import polish
 from .rayleigh_ritz import RitzPairs
+from .settings import Settings
+from .sizes import ACTIVE_PANELS, fit_lanczos, lobpcg_panels, panels_for
+from .stopping import Stall, fills_block
 
 Decision = TypeVar("Decision")
 
 _LOOSEST = 1e-3  # a looser tolerance could not tell neighbouring eigenvalues apart, and might skip one
 _NEXT_SLACK = 10  # the eigenvalue past the band needs no accurate vector
 _MAX_ATTEMPTS = 12
-_POLISH_PANELS = 4  # its room beside the vectors
-_ACTIVE_PANELS = 4  # bounds LOBPCG's memory
-
-
-@dataclass(frozen=True)
-class Settings:
-    tol: float
-    seed: int
-    method: Method
-    filter: FilterKind
-    preconditioner: PreconditionerKind
-
-
-class _Stall:
-    """Tells when `patience` looks at the errors have together removed under 5% of the missing digits."""
-
-    def __init__(self, patience: int) -> None:
-        self._best: deque[float] = deque(maxlen=patience + 1)
-
-    def __call__(self, errors: np.ndarray) -> bool:
-        missing = float(np.log(np.clip(errors, 0.5, 1e20) / 0.5).sum())
-        self._best.append(min([missing, *self._best]))
-        return len(self._best) == self._best.maxlen and self._best[-1] >= 0.95 * self._best[0]
-
-
-def panels_for(count: int, width: int) -> int:
-    return -(-count // width)
-
-
-def least_size(count: int, width: int) -> int:
-    """The smallest graph with room for the solvers' bases."""
-    return (3 * panels_for(count + 1, width) + 6) * width
-
-
-def least_panels(count: int, width: int) -> int:
-    """The room that a solve usually needs, in panels of float64: the polish, beside the probe."""
-    return panels_for(count + 1, width) + _POLISH_PANELS + 1
 
 
 class Driver:
@@ -83,14 +44,8 @@ class Driver:
         report: Reporter,
         journal: Journal,
     ) -> None:
-        self._space, self._count, self._settings, self._rng, self._report = (
-            space,
-            count,
-            settings,
-            rng,
-            report,
-        )
-        self._journal = journal
+        self._space, self._count, self._settings = space, count, settings
+        self._rng, self._report, self._journal = rng, report, journal
         self._tol = float(np.clip(settings.tol, 1e-15, _LOOSEST))
         self._values = np.full(count + 1, np.inf)  # the latest estimates
         self._block = max(1 + count // (16 * space.width), space.lanes)
@@ -191,7 +146,11 @@ class Driver:
         self.method = f"lanczos, {filter.name} filter"
         if state := self._journal.take_lanczos():
             self._block = len(state.frontier)
-        solver, stalled, last_cycle = self._fit_lanczos(filter), _Stall(patience=6), 0
+        solver, stalled, last_cycle = (
+            fit_lanczos(space, count, self._block, filter.dtype),
+            Stall(patience=6),
+            0,
+        )
         states = solver.iterate(space, self._counted(filter.apply), count + 1, filter.dtype, self._rng, state)
         for state in states:
             self._values = values = filter.eigenvalues(state.values[: count + 1])
@@ -202,7 +161,7 @@ class Driver:
                     np.isfinite(values), 2 * residuals / np.maximum(allowed, FLOOR / 1e3), np.inf
                 )
             self._show(errors)
-            crowded = self._block * space.width < count + 3 and _fills_block(
+            crowded = self._block * space.width < count + 3 and fills_block(
                 values, residuals + allowed[0] / 10, errors, self._block * space.width
             )
             self.complete = errors.max() <= 1 and not crowded
@@ -217,22 +176,6 @@ class Driver:
             self._journal.note_lanczos(state, filter)
         assert state
         return state.take_vectors(space, panels_for(count, space.width))
-
-    def _fit_lanczos(self, filter: Filter) -> Lanczos:
-        """Sizes that usually need no restart, or smaller ones where the graph or the memory is small."""
-        space, block = self._space, self._block
-        wanted = panels_for(self._count + 1, space.width)
-        panel_bytes = space.laplacian.size * space.width * filter.dtype.itemsize
-        least, scratch = wanted + 2 * block, 2 * block + 4
-        capacity = min(wanted + max(wanted + 6, 5 * block), space.laplacian.size // space.width - block - 1)
-        if (capacity + scratch) * panel_bytes > 2**26 or space.device == "cuda":  # which is often full
-            free = space.free_bytes()
-            polishing = (wanted + _POLISH_PANELS) * space.laplacian.size * space.width * 8
-            needed = max((least + scratch) * panel_bytes, polishing)
-            require_memory(needed, f"finding {self._count:,} eigenpairs", "ask for a lower band", free)
-            capacity = min(capacity, int(0.9 * free) // panel_bytes - scratch)
-        capacity = max(capacity, wanted + block)
-        return Lanczos(block, wanted + (capacity - wanted - block) // 3, capacity)
 
     def _polish(self, vectors: Block, filter: Filter) -> RitzPairs:
         self._report(Progress("polishing in float64", self._count, self._count))
@@ -257,11 +200,7 @@ class Driver:
         precondition, name = (filter.precondition, filter.name) if filter else (multigrid(self._space), "amg")
         space, count, width = self._space, self._count, self._space.width
         self.method = f"lobpcg, {name} preconditioner"
-        panels = max(panels_for(count + 4 + count // 10, width), len(start))
-        needed = (
-            (panels - len(start) + 2 * min(panels, _ACTIVE_PANELS) + 4) * space.laplacian.size * width * 8
-        )
-        require_memory(needed, f"finding {count:,} eigenpairs", "ask for a lower band", space.free_bytes())
+        panels = lobpcg_panels(space, count, len(start))
         start += [space.random(self._rng, np.float64) for _ in range(panels - len(start))]
 
         def errors_of(pairs: RitzPairs) -> np.ndarray:
@@ -270,9 +209,9 @@ class Driver:
 
         def unfinished(pairs: RitzPairs) -> list[int]:
             first = int(np.argmax(errors_of(pairs) > 1)) // width
-            return list(range(first, min(first + _ACTIVE_PANELS, panels)))
+            return list(range(first, min(first + ACTIVE_PANELS, panels)))
 
-        stalled = _Stall(patience=30 + 10 * panels)
+        stalled = Stall(patience=30 + 10 * panels)
         # Random vectors can pass for copies of a vastly repeated eigenvalue: the first states do not count.
         states = lobpcg(space, start, self._counted(precondition), unfinished, self._rng)
         for pairs in islice(states, 3, None):
@@ -283,17 +222,3 @@ class Driver:
                 break
             self._journal.note_lobpcg(pairs.vectors, filter)
         return pairs
-
-
-def _fills_block(values: np.ndarray, residuals: np.ndarray, errors: np.ndarray, width: int) -> bool:
-    """Whether a converged cluster inside the band is about as large as the block.
-
-    A block finds no more copies of an eigenvalue than it has columns, so others may then be missing.
-    """
-    run = width - 2
-    converged = int(np.argmax(np.append(errors, np.inf) > 1))
-    if converged < run:
-        return False
-    blur = 4 * np.lib.stride_tricks.sliding_window_view(residuals[:converged], run).max(axis=1)
-    lowest, highest = values[: converged - run + 1], values[run - 1 : converged]
-    return bool(np.any((highest - lowest <= blur) & (values[-1] - lowest > blur / 4)))

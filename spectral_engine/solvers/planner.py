@@ -41,17 +41,15 @@ class Planner:
         if not self._may_invert or self._polynomial_is_cheap():
             return self._probed_polynomial()
         degree = self._probe.steps_needed(self._reach)
-        if _CORE_ROW * (self._space.laplacian.size - self._pattern.eliminated) > 1.5 * degree * product:
-            if self._probe.advance(self._reach, 4 * degree):
-                return self._probed_polynomial()
+        core_rows = self._space.laplacian.size - self._pattern.eliminated
+        if _CORE_ROW * core_rows > 1.5 * degree * product and self._probe.advance(self._reach, 4 * degree):
+            return self._probed_polynomial()
         inverse = self._inverse(0, self._dtype)
-        if self._pattern.eliminated == self._space.laplacian.size:
+        if not core_rows:
             return inverse
-        trial = self._space.random(self._rng, self._dtype)
-        inverse.apply(self._space.apply(trial))
-        return (
-            self._probed_polynomial() if self._probe.advance(self._reach, inverse.cost / product) else inverse
-        )
+        inverse.apply(self._space.apply(self._space.random(self._rng, self._dtype)))  # measures its cost
+        cheaper = self._probe.advance(self._reach, inverse.cost / product)
+        return self._probed_polynomial() if cheaper else inverse
 
     def polynomial_is_practical(self) -> bool:
         """Whether its degree stays moderate. The probe gives up early if not."""
@@ -59,7 +57,7 @@ class Planner:
         return located and _degree_for(self._probe.eigenvalue(self._reach)) <= _PRACTICAL_DEGREE
 
     def refit(self, filter: Filter, values: np.ndarray, cycle: int) -> Filter | None:
-        """A better filter, if the eigenvalues seen so far, which are upper bounds, show this one to be poor."""
+        """A better filter, if the Ritz values, which are upper bounds, show this one to be poor."""
         if isinstance(filter, InverseFilter):
             spread = (values[-1] + filter.shift) / (values[0] + filter.shift + 1e-300)
             if spread > 0.1 / np.finfo(filter.dtype).eps * min(1, 1e4 * self._tol):
@@ -99,10 +97,8 @@ class Planner:
         return analyse(self._space.laplacian, self._space.free_bytes() // (2 * _FACTOR_ENTRY_BYTES))
 
     def _polynomial_is_cheap(self) -> bool:
-        chains_and_leaves = (
-            np.mean(np.diff(self._space.laplacian.indptr) <= 2) > 0.2
-        )  # sure to shrink the graph
-        affordable = _ANALYSIS / (3 if chains_and_leaves else 1) / (8 + self._count / 10) / 1.2  # probe steps
+        shrinks = np.mean(np.diff(self._space.laplacian.indptr) <= 2) > 0.2  # leaves and chains always do
+        affordable = _ANALYSIS / (3 if shrinks else 1) / (8 + self._count / 10) / 1.2  # probe steps
         return self._locates_within(affordable)
 
     def _locates_within(self, affordable: float) -> bool:

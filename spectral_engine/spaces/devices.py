@@ -12,7 +12,7 @@ from .cuda.source import WIDTH as GPU_WIDTH
 from .interface import Space
 
 if TYPE_CHECKING:
-    from ..solvers.driver import Settings
+    from ..solvers.settings import Settings
     from .cuda.vectors import DeviceVectors
 
 _LEAST_GPU_COST = 2_000_000  # of one product; below it, the CPU takes about as long as starting CUDA

@@ -26,7 +26,7 @@ from ..options import (
 )
 from ..progress import Reporter, announcing_compilation
 from ..solvers.contract import residual_target
-from ..solvers.driver import Settings
+from ..solvers.settings import Settings
 from ..spaces.devices import Placement
 from .bands import band_of_each, whole_band
 from .layout import lay_out

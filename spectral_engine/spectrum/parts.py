@@ -10,9 +10,11 @@ from ..checkpoints import Checkpoint, Checkpoints
 from ..laplacian import Laplacian
 from ..memory import require_memory
 from ..progress import Progress, Reporter
-from ..solvers.driver import Driver, Settings, least_panels, least_size
+from ..solvers.driver import Driver
 from ..solvers.journal import Journal
 from ..solvers.rayleigh_ritz import RitzPairs
+from ..solvers.settings import Settings
+from ..solvers.sizes import least_panels, least_size
 from ..spaces import Space
 from ..spaces.devices import Placement
 from ..threads import single_threaded_blas

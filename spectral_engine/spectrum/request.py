@@ -8,7 +8,7 @@ from numpy.typing import DTypeLike
 
 from ..errors import InputError
 from ..options import FilterKind, Method, PreconditionerKind, check_choice
-from ..solvers.driver import Settings
+from ..solvers.settings import Settings
 
 DEFAULT_K = 32
 
