@@ -17,7 +17,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
-from numbers import Real
 from pathlib import Path
 from typing import Any, Self
 from uuid import uuid4
@@ -49,7 +48,7 @@ class Checkpoints:
     def __init__(self, folder: str | os.PathLike[str], every: float = 60) -> None:
         if not isinstance(folder, str | os.PathLike):
             raise InputError(f"checkpoint={folder!r:.80} must be the path of a folder, or a Checkpoints")
-        if not isinstance(every, Real) or not every >= 0:
+        if not isinstance(every, int | float | np.integer | np.floating) or not every >= 0:
             raise InputError(f"a checkpoint every {every!r} seconds is impossible; give a number, 0 or more")
         self.folder, self.every = Path(folder).expanduser().resolve(), float(every)
         self.started = self.next_save = 0.0

@@ -17,13 +17,14 @@ from threadpoolctl import ThreadpoolController
 
 Result = TypeVar("Result")
 
+_THREADS: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 _WORK_PER_THREAD = 200_000  # row operations; below this, waking a thread costs more than it saves
 _limit: ContextVar[int] = ContextVar("thread_limit", default=2**31)
 
 
 @cache
 def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS, thread_name_prefix="spectral-engine")
+    return ThreadPoolExecutor(_THREADS, thread_name_prefix="spectral-engine")
 
 
 if hasattr(os, "register_at_fork"):
@@ -32,7 +33,7 @@ if hasattr(os, "register_at_fork"):
 
 def threads_for(work: float) -> int:
     """How many threads `work` row operations keep busy, up to NUMBA_NUM_THREADS."""
-    return max(1, min(numba.config.NUMBA_NUM_THREADS, _limit.get(), int(work // _WORK_PER_THREAD)))
+    return max(1, min(_THREADS, _limit.get(), int(work // _WORK_PER_THREAD)))
 
 
 @contextmanager

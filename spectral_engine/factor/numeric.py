@@ -67,7 +67,7 @@ class Factor:
 def _dense_root(pattern: Pattern) -> int:
     """The first of the last columns that are full, if there are enough for LAPACK to gain; else the end."""
     n, counts = len(pattern.order), np.diff(pattern.columns.starts)
-    full = np.count_nonzero(counts == np.arange(n - 1, -1, -1)) if pattern.eliminated == n else 0
+    full = int(np.sum(counts == np.arange(n - 1, -1, -1))) if pattern.eliminated == n else 0
     return n - full if full >= _LEAST_ROOT else n
 
 
@@ -101,7 +101,7 @@ def _core(half: sparse.csr_array, diagonal: np.ndarray, dtype: DTypeLike) -> tup
 
 @njit(inline="always")
 def _sum_columns(
-    values: np.ndarray, starts: np.ndarray, factors: np.ndarray, run: int, out: np.ndarray, count: int
+    values: np.ndarray, starts: np.ndarray, factors: np.ndarray, run: int, out: np.ndarray, count: np.uint64
 ) -> None:
     """out[:count] = Σ_c factors[c] · values[starts[c]:][:count], four columns to a pass."""
     for t in range(count):
@@ -179,7 +179,7 @@ def _factorise(
                 if column_starts[i + 1] - column_starts[i] - place[entry] - 1 != np.int64(count):
                     break
             _sum_columns(by_column, tails, factors, run, dense, count)
-            work += run * (np.int64(count) + 8)
+            work += run * (int(np.int64(count)) + 8)
             for t in range(count):
                 sums[np.uint32(column_indices[below + t])] += dense[t]
             if in_core:

@@ -47,15 +47,15 @@ def minimum_degree(indptr: np.ndarray, indices: np.ndarray, max_entries: int) ->
 
 
 @njit(inline="always")
-def _unlink(nodes: np.ndarray, u: int) -> None:
+def _unlink(nodes: np.ndarray, u: int | np.integer) -> None:
     node = nodes[u]
     nodes[node.back].next, nodes[node.next].back = node.next, node.back
 
 
 @njit(inline="always")
-def _enqueue(nodes: np.ndarray, u: int, key: int) -> None:
+def _enqueue(nodes: np.ndarray, u: int | np.integer, key: int | np.integer) -> None:
     """Put u at the back of its key's ring."""
-    head = len(nodes) - _MAX_DEGREE - 2 + min(max(key, _HARMLESS), _MAX_DEGREE + 1)
+    head = len(nodes) - _MAX_DEGREE - 2 + min(max(int(key), _HARMLESS), _MAX_DEGREE + 1)
     tail = nodes[head].back
     nodes[tail].next, nodes[u].back, nodes[u].next, nodes[head].back = u, tail, head, u
 
@@ -95,7 +95,7 @@ def _eliminate(
         u = np.int64(nodes[n + lowest].next)
         _unlink(nodes, u)
         node = nodes[u]
-        node.seen = stamp = np.int32(stamp + 1)
+        node.seen = stamp = int(np.int32(stamp + 1))  # wraps around
 
         # Gather u's neighbours, and prune its list: first by its elements, then by its own edges.
         top, kept = starts[step], node.first

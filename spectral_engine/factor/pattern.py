@@ -118,19 +118,19 @@ def _schedule(parent: np.ndarray, keep: np.ndarray, counts: np.ndarray) -> tuple
     share = total // _TASKS + 1
     steps, tasks = np.empty(kept, np.int32), np.zeros(_TASKS + 2, np.int64)
     filled = groups = load = 0
-    for step in postorder:
-        if work[step] <= share:
-            steps[filled] = step
+    for visited in postorder:
+        if work[visited] <= share:
+            steps[filled] = visited
             filled += 1
-            load += counts[step] + 6
-            above = parent[step]
+            load += counts[visited] + 6
+            above = parent[visited]
             if load >= share and (above < 0 or not keep[above] or work[above] > share):
                 groups, load = groups + 1, 0
                 tasks[groups] = filled
     tasks[groups + 1] = filled
-    for step in postorder:
-        if work[step] > share:
-            steps[filled] = step
+    for visited in postorder:
+        if work[visited] > share:
+            steps[filled] = visited
             filled += 1
     return steps, tasks[: groups + 2]
 

@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, BinaryIO
 
 import pyarrow as pa
 
@@ -85,7 +85,7 @@ def open_content(path: Path) -> Iterator[Content]:
 
 
 @contextmanager
-def stream_content(file: io.BufferedReader, name: str, size: int) -> Iterator[Content]:
+def stream_content(file: BinaryIO, name: str, size: int) -> Iterator[Content]:
     """As `open_content`, for an open file of `size` bytes, or 0 if that is unknown."""
     with ExitStack() as stack:
         try:

@@ -19,7 +19,8 @@ class Filter(ABC):
     recipe: dict[str, Any]  # JSON values from which `Planner.restore` makes it again
 
     def __init__(self, space: Space, dtype: DTypeLike) -> None:
-        self.space, self.dtype = space, np.dtype(dtype)
+        self.space = space
+        self.dtype: np.dtype = np.dtype(dtype)
 
     @abstractmethod
     def apply(self, x: Panel) -> Panel:

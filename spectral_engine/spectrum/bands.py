@@ -8,6 +8,8 @@ from ..solvers.contract import residual_target
 from .export import Vectors
 from .parts import Part, PartSolver
 
+_ENTRY = np.dtype([("value", float), ("residual", float), ("part", int), ("component", int), ("pair", int)])
+
 
 @dataclass(frozen=True, eq=False)
 class Band:
@@ -90,7 +92,7 @@ def _lowest(part: Part, index: int, count: int) -> np.ndarray:
     local, pair = np.unravel_index(flat, values.shape)
     residuals = np.pad(part.residuals, ((0, 0), (0, 1)), constant_values=np.inf)[local, pair]
     columns = values[local, pair], residuals, np.full(len(pair), index), part.components[local], pair
-    return np.rec.fromarrays(columns, names="value,residual,part,component,pair")
+    return np.rec.fromarrays(columns, _ENTRY)
 
 
 def _write_null(solver: PartSolver, out: Vectors, components: np.ndarray, columns: np.ndarray) -> None:

@@ -148,7 +148,7 @@ def eigenpairs(
 def place(
     device: Device, settings: Settings, keep_on_device: bool, client: Any
 ) -> tuple[Placement, type[PartSolver], Callable[..., Any]]:
-    """Where the solvers run, what shares out the components, and how to call a function on the whole graph."""
+    """Where solvers run, what shares out the components, and how to call a function on the whole graph."""
     if client is None:
         return Placement.of(device, settings, keep_on_device), PartSolver, operator.call
     from ..cluster.components import ClusterSolver
@@ -191,7 +191,8 @@ def _enforce(pairs: Eigenpairs, residuals: np.ndarray, targets: np.ndarray) -> N
         allowed = np.broadcast_to(targets, missed.shape)[missed]
         worst = np.argmax(residuals[missed] - allowed)
         raise ConvergenceError(
-            f"{missed.sum():,} of {pairs.mask.sum():,} eigenpairs miss tol={pairs.tol:g}: the worst residual is "
+            f"{missed.sum():,} of {pairs.mask.sum():,} eigenpairs miss tol={pairs.tol:g}: "
+            "the worst residual is "
             f"{residuals[missed][worst]:.2e}, where {allowed[worst]:.2e} is allowed; raise tol, or leave the "
             "method to the engine if you chose one",
             pairs,

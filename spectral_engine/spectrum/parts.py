@@ -126,9 +126,9 @@ class PartSolver:
                 out.scatter(space, pairs.vectors[panel], taken, factors, nodes, columns[here])
 
         unit = problem.unit[component]
-        spectrum = unit * values[None], unit * pairs.residuals[None, :count]
+        values, residuals = unit * values[None], unit * pairs.residuals[None, :count]
         work = driver.method, space.device, driver.applications, driver.complete
-        return Part(np.array([component]), *spectrum, write, *work)
+        return Part(np.array([component]), values, residuals, write, *work)
 
     def _dense(self, components: np.ndarray, size: int, count: int) -> Part:
         problem = self.problem

@@ -105,7 +105,7 @@ class CpuSpace(LocalSpace):
             kernels.gram(*operands, start, stop, sums)
             return sums
 
-        return np.hstack(sum(over_rows(partial_sums, self._size, 4 * len(left) * len(right))))
+        return np.hstack(np.sum(over_rows(partial_sums, self._size, 4 * len(left) * len(right)), axis=0))
 
     def dots(self, left: Panel, right: Panel) -> np.ndarray:
         mass = self._entries_for(left).mass

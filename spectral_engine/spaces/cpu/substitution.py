@@ -1,6 +1,7 @@
 """(L + shift)⁻¹ on a panel, from a factor."""
 
-from itertools import pairwise
+from collections.abc import Callable
+from itertools import pairwise, starmap
 
 import numpy as np
 from numba import njit
@@ -38,9 +39,11 @@ class Substitution:
             values = factor.by_column, pattern.order, factor.reciprocal_pivots
             _backward(*pattern.columns, *values, work, out, start, stop)
 
-        groups = list(pairwise(tasks))
-        pending = iter(groups)
-        on_threads(lambda _: [forward(*group) for group in pending], threads)
+        def over_subtrees(sweep: Callable[[int, int], None]) -> None:
+            pending = iter(list(pairwise(tasks)))  # each thread takes the next group when it is free
+            on_threads(lambda _: list(starmap(sweep, pending)), threads)
+
+        over_subtrees(forward)
         forward(tasks[-1], eliminated)
         if self._core:
             size, core_entries = self._core.laplacian.size, np.ptp(pattern.rows.starts[[eliminated, -1]])
@@ -52,8 +55,7 @@ class Substitution:
                 self._core, work[rows], tolerance, max_cost
             )
         backward(tasks[-1], eliminated)
-        pending = iter(groups)
-        on_threads(lambda _: [backward(*group) for group in pending], threads)
+        over_subtrees(backward)
         return out
 
     def _solve_core(self, core: CpuSpace, right: np.ndarray, tolerance: float, max_cost: float) -> np.ndarray:
