@@ -56,7 +56,7 @@ def random_graph(n, degree, seed):
 
 
 def bipartite(n, degree, seed):
-    return sparse.csr_array(sparse.kron(path(2), random_graph(n // 2, degree, seed)))
+    return sparse.csr_array(sparse.kron(path(2), random_graph(n // 2, degree, seed), format="csr"))
 
 
 def communities(count, size, seed):

@@ -27,7 +27,9 @@ def lowest_by_reflections(matrices: np.ndarray, count: int) -> tuple[np.ndarray,
     return values, vectors
 
 
-@njit(cache=True, nogil=True)
+# One function, with its stages inlined. A separate stage is optimised again when it is linked in, may
+# fuse other multiply-adds, and so rounds differently when compiled and when loaded from the cache.
+@njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
 def _solve_stack(matrices: np.ndarray, work: np.ndarray, values: np.ndarray, vectors: np.ndarray) -> None:
     _, size, count = vectors.shape
     blocks = -(-count // WIDTH)
@@ -60,7 +62,7 @@ def _solve_stack(matrices: np.ndarray, work: np.ndarray, values: np.ndarray, vec
                 vectors[item, i, j] = basis[np.uint64(i * blocks * WIDTH + j)]
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@njit(inline="always")
 def _tridiagonalise(work: np.ndarray, diagonal: np.ndarray, coupling: np.ndarray) -> None:
     """From the last row up. Row m keeps the v of its reflection I − vvᵀ, and zeros from column m."""
     size, blocks = len(diagonal), work.shape[1] // WIDTH
@@ -100,7 +102,7 @@ def _tridiagonalise(work: np.ndarray, diagonal: np.ndarray, coupling: np.ndarray
                 store(work, i * blocks + block, row - work[m, i] * w - work[size, i] * v)
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
+@njit(inline="always")
 def _diagonalise(
     diagonal: np.ndarray, coupling: np.ndarray, sweeps: np.ndarray, turns: np.ndarray
 ) -> tuple[int, int]:
@@ -137,7 +139,7 @@ def _diagonalise(
     return n_sweeps, n_turns
 
 
-@njit(cache=True, nogil=True)
+@njit(inline="always")
 def _play_back(
     reflections: np.ndarray, sweeps: np.ndarray, turns: np.ndarray, basis: np.ndarray, blocks: int
 ) -> None:

@@ -1,6 +1,9 @@
 """Numbering, signs, rows, options and refusals."""
 
 import multiprocessing
+import os
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -84,6 +87,20 @@ def test_the_global_generator_is_left_alone(options):
     before = np.random.get_state()[1:3]  # noqa: NPY002
     se.eigenpairs(GRAPH, 4, **options)
     np.testing.assert_equal(np.random.get_state()[1:3], before)  # noqa: NPY002
+
+
+def test_the_run_that_compiles_gives_the_same_arrays_as_later_ones(tmp_path):
+    job = """
+import zlib, spectral_engine as se
+from tests.gallery import communities, cycle, product
+for graph in (cycle(40), product(cycle(30), cycle(30)), communities(10, 400, 0)):
+    for filter in ("auto", "inverse"):
+        print(zlib.crc32(se.eigenpairs(graph, 8, filter=filter).vectors))
+"""
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "PYTHONPATH": os.pathsep.join(sys.path)}
+    first, later = (subprocess.check_output([sys.executable, "-c", job], env=environment) for _ in range(2))
+    assert len(first.split()) == 6
+    assert first == later
 
 
 def threaded_solve():
