@@ -221,4 +221,9 @@ class Driver:
             if self.complete or stalled(errors):
                 break
             self._journal.note_lobpcg(pairs.vectors, filter)
+        if filter and 1 < errors.max() < 100:
+            # Near the contract's floor, what is left may be the rounding of the wide search basis.
+            targets = np.full(panels * width, residual_target(self._tol, pairs.values[count - 1]))
+            pairs = polish(space, pairs.vectors, filter.smooth, targets)
+            self._values, self.complete = pairs.values[: count + 1], errors_of(pairs).max() <= 1
         return pairs

@@ -64,7 +64,7 @@ def eigenpairs(
 
     Each pair satisfies ‖Lv − λv‖ ≤ tol × (the largest λ returned), recomputed in float64, and no
     eigenvalue is skipped. A miss raises ConvergenceError, with the best result as its `partial`.
-    Memory is about 12 bytes × nodes × (the band's last number + 100), beside the result.
+    Memory is about 8 bytes × nodes × (the band's last number + 150), beside the result.
 
     `device="auto"` takes a GPU where it should gain. With `keep_on_device`, vectors made on a GPU stay
     there as a CuPy array, which `torch.from_dlpack` takes without a copy.

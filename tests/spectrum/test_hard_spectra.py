@@ -55,6 +55,12 @@ def test_weights_over_twelve_orders_of_magnitude(name, laplacian, method):
     )
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_lobpcg_reaches_the_floor(seed):
+    graph = reweighted(cycle(307), 12, seed)
+    check_contract(graph, se.eigenpairs(graph, 32, laplacian="unsigned", method="lobpcg", seed=seed))
+
+
 @pytest.mark.parametrize("route", PATHS)
 def test_every_copy_of_an_eigenvalue_wider_than_the_block(route):
     """The 12-cube has 2j/12 with multiplicity (12 choose j): 12, 66, 220 and so on."""
