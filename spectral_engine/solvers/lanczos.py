@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import DTypeLike
-from scipy import linalg
 
 from ..spaces import Block, Panel, Space
 from .orthogonal import orthonormalize
@@ -84,7 +83,7 @@ class Lanczos:
             unexamined += new * (space.laplacian.size * size + 30 * space.laplacian.product_cost)
             if not full and (size < count + new or unexamined < 40 * size**3):
                 continue
-            values, rotation = linalg.eigh(projection[:size, :size], lower=False, driver="evd")
+            values, rotation = np.linalg.eigh(projection[:size, :size], UPLO="U")
             values, rotation, unexamined = values[::-1], rotation[:, ::-1], 0
             yield (state := LanczosState(values, rotation, link @ rotation[-new:], basis, frontier, cycle))
             if full:

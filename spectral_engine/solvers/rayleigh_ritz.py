@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg
 
 from ..spaces import Block, Panel, Space
 
@@ -43,4 +42,7 @@ def ritz_rotation(space: Space, basis: Block) -> np.ndarray:
         products = space.gram(basis[:first] + group, [*map(space.apply, group), *group])
         upper = np.s_[: len(products), first * space.width : len(products)]
         stiffness[upper], overlap[upper] = np.hsplit(products, 2)
-    return linalg.eigh(stiffness, overlap, lower=False)[1]
+    # NumPy's routines release the GIL, which SciPy's generalised `eigh` would hold against Ctrl-C.
+    whiten = np.linalg.inv(np.linalg.cholesky(overlap, upper=True))
+    stiffness = np.triu(stiffness) + np.triu(stiffness, 1).T
+    return whiten @ np.linalg.eigh(whiten.T @ stiffness @ whiten)[1]

@@ -6,11 +6,13 @@ import numpy as np
 from numba import njit
 from scipy import linalg
 
+from ..graph.interrupt import interruptibly
 from ..solvers.contract import FLOOR, residual_target
 from .householder import lowest_by_reflections
 from .problem import Problem
 
 SMALL = 300  # nodes up to which our own kernel solves a matrix
+_BRIEF = 2000  # nodes. SciPy's partial solve holds the GIL, so a longer one would not hear Ctrl-C
 _LIFT = 2.25  # puts the known null vector above the spectrum, apart from any tiny eigenvalue
 
 # (matrices, count) -> at least min(count + 1, size) eigenvalues of each, and `count` eigenvectors
@@ -18,10 +20,10 @@ StackSolver = Callable[[np.ndarray, int], tuple[np.ndarray, np.ndarray]]
 
 
 def _lowest_by_lapack(matrices: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    if matrices.shape[1] > 4 * (count + 1) and len(matrices) == 1:
+    if 4 * (count + 1) < matrices.shape[1] <= _BRIEF and len(matrices) == 1:
         values, vectors = linalg.eigh(matrices[0], subset_by_index=(0, count), overwrite_a=True, driver="evx")
         return values[None], vectors[None, :, :count].copy()
-    values, vectors = np.linalg.eigh(matrices)
+    values, vectors = interruptibly(lambda: np.linalg.eigh(matrices), matrices[0].size)
     return values, vectors[:, :, :count].copy()
 
 

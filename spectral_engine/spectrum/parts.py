@@ -133,7 +133,7 @@ class PartSolver:
     def _dense(self, components: np.ndarray, size: int, count: int) -> Part:
         problem = self.problem
         task = f"a dense solve for {count:,} eigenpairs of {size:,} nodes"
-        require_memory(8 * size * (3 * size + 2 * count), task, "ask for fewer than a fifth of the pairs")
+        require_memory(40 * size**2, task, "ask for fewer than a fifth of the pairs")
         if size > 1000:
             self.report(Progress("dense"))
         rows = problem.layout.starts[components, None] + np.arange(size)
