@@ -13,6 +13,7 @@ from .lines import Block
 from .numbers import is_number
 from .options import ReadOptions
 
+_ERROR_CELL = re.compile(r"#(N/A|[A-Z/0]+[!?])[\s,;|]")  # #N/A, #REF!, #DIV/0!, #NAME? and so on
 _SAMPLE_LINES = 200
 _MOST_TITLE_ROWS = 30
 _MISSING_VALUES = {"na", "n/a", "nan", "null", "none", "inf", "-inf", "-", "?"}
@@ -48,7 +49,9 @@ def find_layout(block: Block, comments: str, options: ReadOptions) -> Layout | N
     width = _usual_width(body)
     numeric = 2 * sum(map(has_numeric_ends, body)) > len(body)
     dialect = Dialect(delimiter, comments, width if options.comments is None else None, numeric)
-    preamble = replace(dialect, tagged_width=None) if numeric else dialect  # "#nodes 100" is a comment here
+    # Above numeric ids, "#nodes 100" is a comment, but a spreadsheet's error value stands for a row's id.
+    broken = any(_ERROR_CELL.match(line) for _, line in islice(block.lines(), _SAMPLE_LINES))
+    preamble = replace(dialect, tagged_width=None) if numeric and not broken else dialect
     rows: list[Row] = []
     with suppress(InputError):  # reading reports a malformed row, in its turn
         rows.extend(islice(preamble.rows(block), _SAMPLE_LINES))

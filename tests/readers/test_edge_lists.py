@@ -79,6 +79,8 @@ def test_files_as_people_save_them(edges_in, text, expected):
         ("ann,bob\n#tag,bob\n", "--comments '#'", {"comments": "#"}, 1),
         ("id,who,whom\n1,ann,bob\n2,bob,ann\n", "--columns", {"columns": "who,whom"}, 1),
         ("from,to\n#N/A,2\n2,3\n3,4\n", "line 2.*--comments", {"comments": "#"}, 2),
+        ("#N/A,2\n2,3\n3,4\n", "line 1", {"comments": "#"}, 2),
+        ("# links\n#DIV/0!\t2\n2\t3\n3\t4\n", "line 2", {"comments": "#"}, 2),
         ("My own graph\n1 2 5\n2 3 0\n", "title.*--weights 3", {"weights": "3"}, 1),
         ("target,weight,note\na,1,x\n", "--columns", {"columns": "1,3"}, 1),
         ("a:b\nb:c\n", "line 1", {"delimiter": ":"}, 2),
