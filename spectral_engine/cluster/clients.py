@@ -48,6 +48,7 @@ def local_cluster(
     environment = {
         name: os.environ.get(name) for name in dask.config.get("distributed.nanny.pre-spawn-environ")
     }
+    muted = logging.root.manager.disable
     try:
         with dask.config.set(_CONFIG | {"temporary-directory": spill.folder}):
             cluster = LocalCluster(
@@ -71,8 +72,10 @@ def local_cluster(
                         )
                     yield client
                 finally:
+                    logging.disable()  # or Dask reports each message to a killed worker, with a traceback
                     _kill_workers(cluster)
     finally:
+        logging.disable(muted)
         spill.remove()
         for name, value in environment.items():
             os.environ.pop(name, None)
